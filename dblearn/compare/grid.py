@@ -132,13 +132,18 @@ def choose(scores: pd.DataFrame, among: Iterable[Cell] | None = None) -> Cell:
 
 
 def regret(
-    scores: pd.DataFrame, cell: Cell = paper.PAIR, among: Iterable[Cell] | None = None
+    scores: pd.DataFrame,
+    cell: Cell = paper.PAIR,
+    among: Iterable[Cell] | None = None,
+    *,
+    other: pd.DataFrame | None = None,
 ) -> tuple[Cell, Difference]:
     """The rival that validation chooses, and the points by which its score exceeds `cell`'s.
 
     The rivals are `among`, by default all other cells. The regret is negative if `cell` wins.
+    Take `cell` from the run `other` if that is given; any cell of `scores` may then be the rival.
     """
-    if among is None:
+    if among is None and other is None:
         among = against(scores, cell).index
     tuned = choose(scores, among)
-    return tuned, difference(scores, tuned, cell)
+    return tuned, difference(scores, tuned, cell, other=other)

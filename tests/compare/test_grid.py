@@ -42,6 +42,13 @@ def test_regret_chooses_on_validation_and_reports_on_test():
     assert compare.regret(scores, among=[A])[1].mean == 1
 
 
+def test_regret_against_another_run_needs_no_pair_among_the_rivals():
+    home = table({PAIR: [98, 98]})
+    tuned, lost = compare.regret(table({A: [99, 99], B: [97, 97]}), other=home)
+    assert (tuned, lost.mean) == (A, 1)
+    assert compare.regret(table({PAIR: [99, 99], B: [97, 97]}), other=home)[0] == PAIR
+
+
 def test_the_tied_set_keeps_equals_and_drops_the_clearly_worse():
     grid = {PAIR: noisy(99.3), A: noisy(99.31, seed=1), B: noisy(99.0, seed=2), C: [10] * 10}
     assert compare.tied_with_best(table(grid)) == [PAIR, A]
