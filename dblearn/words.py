@@ -9,9 +9,9 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
-def signed(x: float) -> str:
-    """Two decimals with a sign, and no sign on what rounds to zero."""
-    return f"{x:+.2f}".replace("-", "−") if round(x, 2) else "0.00"
+def signed(x: float, digits: int = 2) -> str:
+    """So many decimals with a sign, and no sign on what rounds to zero."""
+    return f"{x:+.{digits}f}".replace("-", "−") if round(x, digits) else f"{0:.{digits}f}"
 
 
 def duration(seconds: float) -> str:

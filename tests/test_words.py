@@ -1,0 +1,11 @@
+import pytest
+
+from dblearn.words import signed
+
+
+@pytest.mark.parametrize(
+    ("x", "two", "three"),
+    [(-0.036, "−0.04", "−0.036"), (0.004, "0.00", "+0.004"), (-0.0004, "0.00", "0.000")],
+)
+def test_a_sign_shows_unless_the_number_rounds_to_zero(x, two, three):
+    assert (signed(x), signed(x, 3)) == (two, three)
