@@ -6,6 +6,10 @@ local function word(inline, pattern)
   return inline and inline.t == "Str" and inline.text:match(pattern)
 end
 
+local function typst(code)
+  return pandoc.RawBlock("typst", code)
+end
+
 -- Keeps "95 %", "Eq. 33" and "(0.01, 0.9)" on one line, and a short formula whole and with its
 -- punctuation.
 function Inlines(inlines)
@@ -40,6 +44,20 @@ function Table(grid)
     column[2] = nil -- pandoc would share the width out evenly
   end
   return html and pandoc.Div({ grid }, { class = "wide" }) or grid
+end
+
+-- Typst would justify a line of code that wraps.
+function CodeBlock(code)
+  if not html then
+    return { typst("#[#set par(justify: false)"), code, typst("]") }
+  end
+end
+
+-- The PDF's template would give an unnumbered chapter the number of the one before.
+function Header(title)
+  if not html and title.level == 1 and title.classes:includes("unnumbered") then
+    return { typst("#counter(heading).update(0)"), title }
+  end
 end
 
 -- A file of the site is out of the PDF's reach.
