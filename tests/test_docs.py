@@ -1,5 +1,6 @@
 """What the README and the manual show is so."""
 
+import math
 import re
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from dblearn.book.grids import FIGURE_3, on_plateau
 from dblearn.compare.words import interval, places
 from dblearn.data import READING
 from dblearn.options import OPTIONS
+from dblearn.presets import VERDICT
 from dblearn.theory.ledger import RECORDS, Status
 from dblearn.words import duration, signed
 
@@ -31,29 +33,33 @@ def test_the_readmes_finding_is_the_stored_runs():
     scores, half = (compare.scores(results, fraction=fraction) for fraction in (1, 0.5))
     by_fold = scores.pivot(index=["lr", "momentum"], columns="fold", values="score")
     gap = compare.correlated_t(on_plateau(by_fold.sub(FIGURE_3, axis="index")).mean(), 1 / 9)
-    ours, verdicts = compare.cells(scores).score, list(compare.against(scores).verdict)
+    ours = compare.cells(scores).score
     failing = [r.key for r in RECORDS if r.status in (Status.POSTULATE, Status.DOES_NOT_FOLLOW)]
     for words in (
         f"{34 - sum(key.isdigit() for key in failing)} hold",
         f"{signed(gap.mean)} points from the paper's on average ({interval(gap)})",
         f"the same {(ours < 12).sum()} fail",
-        f"at {ours[paper.PAIR]:.2f} %. But {verdicts.count('equivalent')} other",
+        f"at {ours[paper.PAIR]:.2f} %",
         f"in place {places(compare.cells(half).score)[paper.PAIR]:.0f}, within luck",
         f"all {len(results.runs):,} of the paper's trainings",
         f"took {duration(results.seconds)}",
         f"commit `{results.provenance[0]['commit'][:7]}`",
     ):
         assert words in README
+    for seed in scores, compare.scores(stored.study("second-seed")):
+        assert compare.difference(seed, paper.PAIR, paper.EVERYDAY).verdict == "equivalent"
     assert compare.against(half).high.min() > 0
     assert compare.against(compare.scores(stored.study("ridge"))).low.max() < 0
 
 
-@pytest.mark.parametrize("name", ["sgd", "tenth", "fashion", "adam"])
-def test_the_readmes_rivals_do_not_beat_the_pair(name):
-    scores = compare.scores(stored.study(name))
-    home = compare.scores(stored.study("sgd")) if name == "adam" else scores
-    tuned = compare.choose(scores, set(compare.cells(scores).index) - {paper.PAIR})
-    assert compare.difference(scores, tuned, paper.PAIR, other=home).low < 0
+def test_the_readmes_gains_from_tuning_are_the_stored_runs():
+    home, gains = compare.scores(stored.study("sgd")), {}
+    for name in (stored.study_of(preset) for preset in VERDICT if preset.startswith("tuned-")):
+        scores = compare.scores(stored.study(name))
+        has_pair = paper.PAIR in compare.cells(scores).index
+        gains[name] = compare.regret(scores, other=None if has_pair else home)[1].mean
+    assert f"beats the pair by {gains.pop('noisy'):.1f} points" in README
+    assert f"gains less than {math.ceil(10 * max(gains.values())) / 10} points" in README
 
 
 def test_the_readmes_speed_is_the_benchmarks():

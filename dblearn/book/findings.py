@@ -33,10 +33,10 @@ def worded(d: Difference, verdict: str) -> str:
 
 
 def show_verdicts(first: str, second: str, differences: Mapping[Hashable, Difference]) -> None:
-    """A table of differences with Holm's allowance, given the headings of its first two columns."""
+    """The pair's leads with Holm's allowance, given the headings of the first two columns."""
     found = zip(differences.items(), verdicts(differences).verdict, strict=True)
     rows = [
         (label, signed(d.mean), f"{signed(d.low)} to {signed(d.high)}", worded(d, verdict))
         for (label, d), verdict in found
     ]
-    table([first, second, "95 % interval", "Verdict"], rows)
+    table([first, second, "95 % interval", "The pair is"], rows)

@@ -14,7 +14,6 @@ from dblearn.presets import PRESETS, STUDIES, VERDICT
 from dblearn.protocol import Protocol
 from dblearn.results import Results
 from dblearn.results.folder import MANIFEST, load
-from dblearn.words import count
 
 FORM = re.compile("^tuned-|-(cpu|fine|once)$")  # what tells apart the presets of one study
 NAMES = {"mnist", "grid", *(FORM.sub("", preset) for preset in (*STUDIES, *VERDICT))}
@@ -56,11 +55,6 @@ def overrides() -> dict[str, Path]:
 
 
 _load = cache(load)
-
-
-def has(name: str) -> bool:
-    """Whether there is a run of this study, the book's or the reader's."""
-    return name in overrides() or (checkout() / "results" / name).is_dir()
 
 
 def study(name: str) -> Results:
@@ -111,13 +105,4 @@ def describe(results: Results) -> str:
         f"{len(results.runs):,} trainings on {text(results.data['name'])} "
         f"(cells: {len(p.cells)}; folds per cell: {folds}; epochs: {p.epochs}), "
         f"made by {' and '.join(makers)}{unfinished}"
-    )
-
-
-def size(results: Results) -> str:
-    """How long its longest trainings are, and how often they were repeated."""
-    p, images = results.protocol, results.runs.n_train.max()
-    return (
-        f"{images:,} images for {count(p.epochs, 'epoch')}, or {p.updates(images):,} updates, "
-        f"on {folds_per_cell(results)} folds"
     )

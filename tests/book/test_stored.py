@@ -1,19 +1,17 @@
 """The runs in results/ are what the book says they are."""
 
-import re
 from dataclasses import replace
 
 import pytest
 
 import dblearn
 from dblearn import compare, paper
-from dblearn.book import grids, stored
+from dblearn.book import stored
 from dblearn.presets import PRESETS, VERDICT
 from dblearn.protocol import Protocol
 from tests.made_up import made_up
 
 STORED = sorted({f.parent.name for f in stored.checkout().glob("results/*/sweep.json")} - {"mnist"})
-SHORT = "curve", "gain", "map"
 FULL = {stored.study_of(name): preset for name, preset in VERDICT.items()}
 
 
@@ -33,7 +31,7 @@ def test_the_rerun_is_the_papers_whole_experiment_from_one_clean_commit():
 @pytest.mark.parametrize("name", STORED)
 def test_each_study_is_a_finished_preset_from_committed_code(name):
     results = stored.study(name)
-    preset = PRESETS[f"{name}-cpu"] if name in SHORT else FULL[name]
+    preset = PRESETS["gain-cpu"] if name == "gain" else FULL[name]
     assert results.missing == 0
     assert preset.settings() == results.protocol.settings()
     assert trainings(results) >= set(preset.runs())
@@ -51,18 +49,10 @@ def test_a_tuned_winner_has_ten_folds_and_is_not_on_the_edge(name):
     assert not compare.beyond(winner, grid, results.protocol.adaptive)
 
 
-@pytest.mark.parametrize("name", SHORT)
-def test_no_short_study_rests_on_fewer_than_three_folds_or_five_epochs(name):
-    results = stored.study(name)
-    assert results.runs.groupby(["fraction", *grids.CELL]).size().min() >= 3
-    assert results.protocol.epochs >= 5
-
-
-def test_the_manual_names_the_studies_that_are_stored():
+def test_every_study_is_stored_and_in_the_manual():
     page = (stored.checkout() / "docs" / "studies.md").read_text("utf-8")
-    listed = re.findall("`(.+?)`", re.search(r"(?s)The book holds (.+?)\.\s", page)[1])
-    assert set(listed) <= set(VERDICT)
-    assert set(map(stored.study_of, listed)) == set(STORED) - set(SHORT)
+    assert set(STORED) == {"gain", *FULL}
+    assert [name for name in VERDICT if f"`{name}`" not in page] == []
 
 
 def test_the_results_stay_small():
@@ -98,12 +88,10 @@ def test_a_small_grid_stands_for_the_experiment_unless_that_is_there(
     assert stored.overrides() == {"mnist": tmp_path / "runs" / names[-1]}
 
 
-def test_a_readers_run_adds_a_study_that_the_book_lacks(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(stored, "checkout", lambda: tmp_path)
-    assert not stored.has("tenth")
-    dblearn.sweep(**tiny, out=tmp_path / "runs" / "scarce")  # the released name of that study
+def test_a_studys_released_name_still_stands_for_it(tiny, tmp_path, monkeypatch):
+    dblearn.sweep(**tiny, out=tmp_path / "runs" / "scarce")
     monkeypatch.setenv("DBLEARN_RESULTS", str(tmp_path / "runs"))
-    assert stored.has("tenth") and not stored.has("cosine")
+    assert stored.overrides() == {"tenth": tmp_path / "runs" / "scarce"}
 
 
 def test_a_name_stays_text_in_markdown():

@@ -257,14 +257,14 @@ def test_the_line_is_smoothest_near_the_first_power(visit):
     assert min(factors, key=factors.get) == 1
 
 
-def test_the_ridge_stays_in_the_light_and_the_curve_leaves_it(visit):
-    figure, lowest = visit("effective-step", "fine-map"), {}
+def test_the_ridge_stays_in_the_light_and_the_curve_nears_the_cliff(visit):
+    figure, scores = visit("effective-step", "fine-map"), []
     for path in "along the ridge", "along Eq. 34":
         figure.click(path)
-        for momentum in 0.3, 0.7, 0.98:
+        for momentum in 0.98, 0.7, 0.3:
             figure.slide("momentum", momentum)
-            lowest[path] = min(lowest.get(path, 100), figure.values["score"])
-    assert lowest["along the ridge"] > 96 > 92 > lowest["along Eq. 34"]
+            scores.append(figure.values["score"])
+    assert min(scores[:-1]) > 99 > scores[-1]
 
 
 def test_two_placebos_land_on_the_plateau_and_one_misses(visit):

@@ -6,11 +6,7 @@ const COLOURS = [C.red, C.blue];
 export function draw({ reach }, { width, data }) {
   const { rows, series, rope } = data;
   const keys = series.map((label, i) => [label, COLOURS[i], "dot"]);
-  const key = legend(width, [
-    ...keys,
-    ["95 % interval", C.muted],
-    [`within ±${rope}`, C.green, "2 2"],
-  ]);
+  const key = legend(width, [...keys, ["lines: 95 % intervals"], [`shaded: within ±${rope}`]]);
   // On a phone each label stands above its row, and elsewhere beside it.
   const narrow = width < 520;
   const lane = narrow ? 9 : 12;
