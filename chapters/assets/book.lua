@@ -46,10 +46,34 @@ function Table(grid)
   return html and pandoc.Div({ grid }, { class = "wide" }) or grid
 end
 
--- Typst would justify a line of code that wraps.
 function CodeBlock(code)
-  if not html then
-    return { typst("#[#set par(justify: false)"), code, typst("]") }
+  if html then
+    return
+  end
+  if code.attributes["code-fold"] == "true" then -- paper does not fold
+    local summary = pandoc.read(code.attributes["code-summary"]).blocks[1].content
+    return pandoc.Para(pandoc.Emph(summary .. pandoc.Inlines(": see the notebook.")))
+  end
+  -- Typst would justify a line of code that wraps.
+  return { typst("#[#set par(justify: false)"), code, typst("]") }
+end
+
+-- A line that leads into a table stays on its page.
+function Blocks(blocks)
+  for i = #blocks - 1, 1, -1 do
+    local line = blocks[i].t == "Para" and #pandoc.utils.stringify(blocks[i]) < 100
+    if not html and line and blocks[i + 1].t == "Table" then
+      blocks:insert(i + 1, typst("]"))
+      blocks:insert(i, typst("#block(sticky: true)["))
+    end
+  end
+  return blocks
+end
+
+-- The PDF has no parameters cell, so it needs no line that names them.
+function Para(line)
+  if not html and pandoc.utils.stringify(line):match("^This notebook’s parameter") then
+    return {}
   end
 end
 

@@ -1,9 +1,15 @@
 // The chapters give equations the paper's own numbers.
 #set math.equation(numbering: none)
+// A cell's output is only as wide as its content, which would leave a formula flush left.
+#show math.equation.where(block: true): it => block(width: 100%, it)
 #set par(first-line-indent: 0pt, spacing: 0.95em)
 #show table: set par(justify: false)
 #set table.cell(breakable: false)
 #show table: set text(size: 8.5pt)
+// A short table stays on one page.
+#show table: it => layout(room => {
+  block(breakable: measure(it, width: room.width).height > 9cm, it)
+})
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 // A part's page lists its chapters; with their sections it would run over.
 #state("outline-small-depth-state").update(1)

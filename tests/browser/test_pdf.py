@@ -35,8 +35,13 @@ def test_a_chapter_is_cited_with_no_stop(text):
 
 
 def test_parameters_are_left_out_and_solutions_are_not(text):
-    assert "dblearn.book.defaults" not in text
+    assert "dblearn.book.defaults" not in text and "This notebook’s parameter" not in text
     assert len(re.findall(r"(?m)^Solution$", text)) > 10
+
+
+def test_folded_code_gives_way_to_its_summary(text):
+    assert "How the rival is chosen: see the notebook." in text
+    assert "widgets.Race(lr=step" not in text
 
 
 def test_no_text_runs_off_a_page(pdf):
