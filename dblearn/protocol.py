@@ -85,7 +85,7 @@ EXTENT = ("cells", "fraction", "first_folds", "confirm")
 FIXED_ASSUMPTIONS = (
     ("hidden layer", "128 units with ReLU", "gives the stated 200,000 or so parameters"),
     ("biases", "uniform within ±1/√(a unit's inputs)", "PyTorch's default"),
-    ("folds", "shuffled, with even shares of each digit", "the half is taken first"),
+    ("split", "shuffled, with even shares of each digit", "the half is taken first"),
     ("batches", "reshuffled each epoch, the short last one kept", "as a shuffling DataLoader"),
     ("score", "test accuracy after the last epoch, mean over folds", "needs no selection"),
 )

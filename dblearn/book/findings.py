@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 
 from dblearn.book.prose import note, say, table
 from dblearn.compare import Difference, verdicts
-from dblearn.compare.words import VERDICTS, interval
+from dblearn.compare.words import VERDICTS, ends, interval
 from dblearn.words import signed
 
 STRICT = "DBLEARN_STRICT"  # set by a build from the stored runs
@@ -35,8 +35,5 @@ def worded(d: Difference, verdict: str) -> str:
 def show_verdicts(first: str, second: str, differences: Mapping[Hashable, Difference]) -> None:
     """The pair's leads with Holm's allowance, given the headings of the first two columns."""
     found = zip(differences.items(), verdicts(differences).verdict, strict=True)
-    rows = [
-        (label, signed(d.mean), f"{signed(d.low)} to {signed(d.high)}", worded(d, verdict))
-        for (label, d), verdict in found
-    ]
+    rows = [(label, signed(d.mean), ends(d), worded(d, verdict)) for (label, d), verdict in found]
     table([first, second, "95 % interval", "The pair is"], rows)

@@ -19,10 +19,17 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def ends(d: Difference) -> str:
+    """An end that would print as 0.00 gets a third decimal, to show which side of zero it is on."""
+    return " to ".join(
+        signed(x, 2 if round(x, 2) or not round(x, 3) else 3) for x in (d.low, d.high)
+    )
+
+
 def interval(d: Difference) -> str:
     if d.folds == 1:
         return "one fold, so no interval"
-    return f"95 % interval {signed(d.low)} to {signed(d.high)}"
+    return f"95 % interval {ends(d)}"
 
 
 def gap(d: Difference) -> str:

@@ -7,7 +7,7 @@ from selenium.webdriver import Keys
 
 from dblearn import compare, paper
 from dblearn.compare.words import places
-from dblearn.widgets.grids import FineMap, GridExplorer, HeatMap
+from dblearn.widgets.grids import FineMap, GridExplorer, HeatMap, StepCollapse
 from dblearn.widgets.rivals import Disagreement, Intervals, Posterior
 from dblearn.widgets.speed import Ladder
 from dblearn.words import name, signed
@@ -134,6 +134,21 @@ def test_an_interval_that_runs_past_the_axis_says_so(reader):
     assert "1 of 3" in figure.note and len(figure.find("g > path")) == 2
     figure.click("Show every interval whole")
     assert figure.values["cut"] == 0 and not figure.find("g > path")
+
+
+def test_an_intervals_end_never_prints_as_zero(reader):
+    margin = compare.Difference(0, 0.05, 10).margin
+    rows = [("a", [compare.Difference(0.004 + margin, 0.05, 10)])]
+    [tip] = reader.figure(Intervals(rows, ["cell"], "points")).find("g > title")
+    assert "(+0.004 to +0.23)" in tip.get_attribute("textContent")
+
+
+def test_grids_against_the_step_share_their_axis(reader):
+    grid = pd.Series({(0.001, 0.0): 90.0, (0.01, 0.0): 97.0})
+    figure = reader.figure(StepCollapse({"low": grid, "high": grid + 2}))
+    before = figure.labels
+    figure.click("high")
+    assert figure.settings["grid"] == 1 and figure.labels == before
 
 
 def test_a_short_logarithmic_axis_has_several_ticks(reader):

@@ -1,6 +1,7 @@
 import pytest
 
 from dblearn import compare
+from dblearn.compare.words import ends
 from dblearn.paper import PAIR
 from tests.made_up import made_up, noisy
 
@@ -61,3 +62,12 @@ def test_a_failed_training_never_ranks_first():
     assert "at (0.2, 0.5)" in compare.standing(made_up({A: shaky, B: weak}))
     assert "no cell is best" in compare.standing(made_up({PAIR: shaky, A: [10, 10, 10]}))
     assert compare.choose(compare.scores(made_up({PAIR: shaky, A: weak}))) == A
+
+
+@pytest.mark.parametrize(
+    ("low", "words"),
+    [(0.004, "+0.004 to "), (-0.004, "−0.004 to "), (0.04, "+0.04 to "), (0.0, "0.00 to ")],
+)
+def test_an_intervals_end_shows_its_side_of_zero(low, words):
+    margin = compare.Difference(0, 0.05, 10).margin
+    assert ends(compare.Difference(low + margin, 0.05, 10)).startswith(words)

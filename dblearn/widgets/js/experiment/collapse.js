@@ -15,8 +15,11 @@ function meaning(power) {
 }
 
 export function draw({ grid, power }, { width, data }) {
-  const { cells, svg, height } = scatter(data.grids[grid], power, width, data.pair);
+  const scores = data.grids.flat().map((cell) => cell.score); // one axis for all, to compare them
+  const { cells, frame, marks, height } = scatter(data.grids[grid], power, width, data.pair, {
+    scores,
+  });
   const factor = cells.length > 1 ? zigzag(cells) : 1;
   const note = `${meaning(power)} From one dot to the next, the number of mistakes changes by a factor of ${fmt(factor, 2)} on average. The smaller that is, the smoother the curve.`;
-  return { svg, height, note: note.trim(), values: { zigzag: factor } };
+  return { svg: [frame, marks], height, note: note.trim(), values: { zigzag: factor } };
 }

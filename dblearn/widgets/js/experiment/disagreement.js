@@ -1,5 +1,5 @@
 import { C, count, image, rect, text } from "../kit/plot.js";
-import { name, signed } from "./cells.js";
+import { end, name, signed } from "./cells.js";
 
 export function draw({ rival: index, fold: wanted }, { width, data }) {
   const rival = data.rivals[index];
@@ -34,7 +34,7 @@ export function draw({ rival: index, fold: wanted }, { width, data }) {
   const [value, low, high] = rival.resampled;
   const note =
     `In fold ${number}, exactly one of the two is right on ${totals[0] + totals[1]} of ${count(data.test, "test image")}. ` +
-    `Over ${count(rival.shared, "shared fold")}, ${name(data.cell)} minus ${name(rival)} is ${signed(value)} points; resampling the images gives ${signed(low)} to ${signed(high)}.`;
+    `Over ${count(rival.shared, "shared fold")}, ${name(data.cell)} minus ${name(rival)} is ${signed(value)} points; resampling the images gives ${end(low)} to ${end(high)}.`;
   return {
     svg,
     height: 2 * pitch - 6,

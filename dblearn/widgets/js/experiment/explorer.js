@@ -66,7 +66,7 @@ export function draw({ size, epoch: wanted, rule, cell: index }, { width, data, 
 
   const key = legend(width, [
     ["paper's pair", C.red],
-    ["open cell", C.ink, "4 3"],
+    ["selected cell", C.ink, "4 3"],
     ["test", C.blue],
     ["validation", C.green],
   ]);

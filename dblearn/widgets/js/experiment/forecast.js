@@ -13,7 +13,9 @@ export function draw(settings, { width, data }) {
   const atMost = (a, b) => a < b || equal(a, b);
   const [low, high] = data.plateau;
   const place = !atMost(low, step) ? "too small for" : atMost(step, high) ? "on" : "too large for";
-  const { plot, cells, svg, height } = scatter(data.grid, 1, width, data.pair, [step, low, high]);
+  const { plot, cells, frame, marks, height } = scatter(data.grid, 1, width, data.pair, {
+    steps: [step, low, high],
+  });
   const band = [plot.X(low), plot.top, plot.X(high) - plot.X(low), plot.bottom - plot.top];
   const neighbours = [
     ...new Set([
@@ -34,8 +36,9 @@ export function draw(settings, { width, data }) {
   return {
     svg: [
       rect(...band, C.green, { "fill-opacity": 0.14 }),
-      svg,
+      frame,
       plot.vline(step, C.ink, { width: 2.5 }),
+      marks,
     ],
     height,
     note: note.join(" ").trim(),

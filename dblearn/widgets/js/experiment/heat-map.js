@@ -66,7 +66,7 @@ export function draw({ grid, minus = -1, cell }, { width, data }) {
   const best = Math.max(...data.grids.flatMap(({ cells }) => cells.map(({ score }) => score)));
   const { tiles, title, keys, note } =
     minus < 0 ? scores(shown, chosen, best) : differences(shown, data.grids[minus], chosen);
-  const key = legend(width, [["paper's pair", C.red], ["open cell", C.ink, "4 3"], ...keys]);
+  const key = legend(width, [["paper's pair", C.red], ["selected cell", C.ink, "4 3"], ...keys]);
   const rows = distinct(data.cells.map(({ momentum }) => momentum)).length;
   const box = { x: 0, y: key.height, w: width, h: 54 + Math.min(28 * rows, 380) };
   const open = (tile) => ({

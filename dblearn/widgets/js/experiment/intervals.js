@@ -1,5 +1,5 @@
 import { C, chart, clamp, count, group, legend, line, path, rect, text, tip } from "../kit/plot.js";
-import { signed } from "./cells.js";
+import { end, signed } from "./cells.js";
 
 const COLOURS = [C.red, C.blue];
 
@@ -34,7 +34,7 @@ export function draw({ reach }, { width, data }) {
   const mark = ([mean, low, high], y, colour) =>
     group(
       {},
-      tip(signed(mean) + (low === null ? "" : ` (${signed(low)} to ${signed(high)})`)),
+      tip(signed(mean) + (low === null ? "" : ` (${end(low)} to ${end(high)})`)),
       low !== null && line(X(low), y, X(high), y, colour, { width: 2 }),
       [low ?? mean, high ?? mean].filter(beyond).map((x) => arrowhead(x, y, colour)),
       beyond(mean)

@@ -1,23 +1,23 @@
 import { C, chart, count, fmt, legend, linspace, path, sig, unlike } from "../kit/plot.js";
-import { name, same, signed } from "./cells.js";
+import { end, name, same, signed } from "./cells.js";
 import { difference } from "./difference.js";
 import { beside, lattice } from "./lattice.js";
 
 const LOOK = {
-  better: { fill: C.blue, ink: C.paper, label: "+", verb: "beats", words: "is better than" },
+  better: { fill: C.blue, ink: C.paper, label: "+", short: "better", words: "is better than" },
   equivalent: {
     fill: C.green,
     ink: C.paper,
     label: "=",
-    verb: "matches",
+    short: "equivalent",
     words: "is equivalent to",
   },
-  worse: { fill: C.orange, ink: C.paper, label: "−", verb: "loses to", words: "is worse than" },
+  worse: { fill: C.orange, ink: C.paper, label: "−", short: "worse", words: "is worse than" },
   undecided: {
     fill: C.grid,
     ink: C.ink,
     label: "?",
-    verb: "too noisy",
+    short: "too noisy",
     words: "is undecided against",
   },
 };
@@ -70,7 +70,7 @@ function explain(cell, rival, d, rope, { level, enough }) {
   const gap = `The difference is ${signed(d.centre)} points over ${count(d.folds, "fold")}`;
   if (d.folds === 1) return `${claim}. ${gap}, which gives no interval.`;
   // An end or a probability that decides the verdict never prints as the bound that it misses.
-  const end = (x) => (x > 0 ? "+" : "") + unlike(x, [-rope, rope], 2, fmt);
+  const [low, high] = [d.low, d.high].map((x) => end(x, [-rope, rope]));
   const percent = (p) => `${unlike(100 * p, [100 * level], 1, fmt)} %`;
   const region = `±${sig(rope)}`;
   const why = {
@@ -82,7 +82,7 @@ function explain(cell, rival, d, rope, { level, enough }) {
         ? `it takes ${enough} folds to call two cells equivalent`
         : `the difference may lie within ${region} or beyond`,
   }[d.verdict];
-  return `${claim}: ${why}. ${gap}, with a ${100 * level} % interval from ${end(d.low)} to ${end(d.high)}. The probabilities are: worse ${percent(d.worse)}, equivalent ${percent(d.equivalent)}, better ${percent(d.better)}.`;
+  return `${claim}: ${why}. ${gap}, with a ${100 * level} % interval from ${low} to ${high}. The probabilities are: worse ${percent(d.worse)}, equivalent ${percent(d.equivalent)}, better ${percent(d.better)}.`;
 }
 
 export function draw({ rope, cell: first, rival: second }, { width, data }) {
@@ -97,8 +97,8 @@ export function draw({ rope, cell: first, rival: second }, { width, data }) {
   );
   const key = legend(
     width,
-    Object.entries(LOOK).map(([k, { label, fill, verb }]) => [
-      `${label} ${verb}: ${tally[k]}`,
+    Object.entries(LOOK).map(([k, { label, fill, short }]) => [
+      `${label} ${short}: ${tally[k]}`,
       fill,
       "dot",
     ]),

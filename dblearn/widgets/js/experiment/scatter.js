@@ -3,12 +3,12 @@ import { accuracyAxis, error, name, same } from "./cells.js";
 
 const AXES = { 0: "learning rate, η", 1: "effective step, η / (1 − α)" };
 
-/** A grid's scores against η / (1 − α)^power, on an axis that `also` holds some other values. */
-export function scatter(grid, power, width, pair, also = []) {
+/** A grid's scores against η / (1 − α)^power, on axes with room for other `steps` and `scores`. */
+export function scatter(grid, power, width, pair, { steps = [], scores = [] }) {
   const cells = grid
     .map((cell) => ({ ...cell, x: +(cell.lr / (1 - cell.momentum) ** power).toPrecision(9) }))
     .sort((a, b) => a.x - b.x || a.momentum - b.momentum);
-  const xs = [cells[0].x, cells.at(-1).x, ...also];
+  const xs = [cells[0].x, cells.at(-1).x, ...steps];
   const bands = [
     ["momentum below 0.5", C.blue, 0.5],
     ["0.5 to 0.85", C.green, 0.85],
@@ -23,14 +23,12 @@ export function scatter(grid, power, width, pair, also = []) {
       label: AXES[power] ?? `η / (1 − α)^{${sig(power)}}`,
     },
     accuracyAxis(
-      cells.map((cell) => cell.score),
+      [...cells.map((cell) => cell.score), ...scores],
       "Accuracy (%), stretched near the top",
     ),
   );
   const at = (cell) => [plot.X(cell.x), plot.Y(error(cell.score))];
-  const svg = [
-    key.svg,
-    plot.axes,
+  const marks = [
     plot.trace(
       cells.map((cell) => [cell.x, error(cell.score)]),
       C.muted,
@@ -57,5 +55,5 @@ export function scatter(grid, power, width, pair, also = []) {
         }),
       ]),
   ];
-  return { plot, cells, svg, height: key.height + 320 };
+  return { plot, cells, frame: [key.svg, plot.axes], marks, height: key.height + 320 };
 }
