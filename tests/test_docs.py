@@ -10,12 +10,12 @@ import dblearn
 from dblearn import compare, paper
 from dblearn.book import speed, stored
 from dblearn.book.grids import FIGURE_3, on_plateau
-from dblearn.compare.words import interval, places
+from dblearn.compare.words import places
 from dblearn.data import READING
 from dblearn.options import OPTIONS
 from dblearn.presets import VERDICT
 from dblearn.theory.ledger import RECORDS, Status
-from dblearn.words import duration, signed
+from dblearn.words import duration
 
 ROOT = Path(__file__).parents[1]
 README = " ".join((ROOT / "README.md").read_text("utf-8").split())
@@ -31,13 +31,12 @@ def run_examples(page):
 def test_the_readmes_finding_is_the_stored_runs():
     results = stored.study("mnist")
     scores, half = (compare.scores(results, fraction=fraction) for fraction in (1, 0.5))
-    by_fold = scores.pivot(index=["lr", "momentum"], columns="fold", values="score")
-    gap = compare.correlated_t(on_plateau(by_fold.sub(FIGURE_3, axis="index")).mean(), 1 / 9)
     ours = compare.cells(scores).score
+    gap = on_plateau(ours - FIGURE_3).mean()
     failing = [r.key for r in RECORDS if r.status in (Status.POSTULATE, Status.DOES_NOT_FOLLOW)]
     for words in (
         f"{34 - sum(key.isdigit() for key in failing)} hold",
-        f"{signed(gap.mean)} points from the paper's on average ({interval(gap)})",
+        f"{-gap:.2f} points below the paper's on average",
         f"the same {(ours < 12).sum()} fail",
         f"at {ours[paper.PAIR]:.2f} %",
         f"in place {places(compare.cells(half).score)[paper.PAIR]:.0f}, within luck",
@@ -58,7 +57,12 @@ def test_the_readmes_gains_from_tuning_are_the_stored_runs():
         scores = compare.scores(stored.study(name))
         has_pair = paper.PAIR in compare.cells(scores).index
         gains[name] = compare.regret(scores, other=None if has_pair else home)[1].mean
-    assert f"beats the pair by {gains.pop('noisy'):.1f} points" in README
+    noisy = stored.study("noisy")
+    tuned = compare.regret(compare.scores(noisy))[0]
+    early = compare.difference(compare.scores(noisy, "test_at_best_val"), tuned, paper.PAIR)
+    assert f"beats the pair by {gains.pop('noisy'):.1f} points at the last epoch" in README
+    assert f"by {early.mean:.2f} if both stop early" in README
+    assert min(gains["cosine"], gains["adamw"]) > 0
     assert f"gains less than {math.ceil(10 * max(gains.values())) / 10} points" in README
 
 
