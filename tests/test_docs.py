@@ -52,16 +52,17 @@ def test_the_readmes_finding_is_the_stored_runs():
 
 
 def test_the_readmes_gains_from_tuning_are_the_stored_runs():
-    home, gains = compare.scores(stored.study("sgd")), {}
+    home, tuned, gains = compare.scores(stored.study("sgd")), {}, {}
     for name in (stored.study_of(preset) for preset in VERDICT if preset.startswith("tuned-")):
         scores = compare.scores(stored.study(name))
         has_pair = paper.PAIR in compare.cells(scores).index
-        gains[name] = compare.regret(scores, other=None if has_pair else home)[1].mean
-    noisy = stored.study("noisy")
-    tuned = compare.regret(compare.scores(noisy))[0]
-    early = compare.difference(compare.scores(noisy, "test_at_best_val"), tuned, paper.PAIR)
+        tuned[name], gain = compare.regret(scores, other=None if has_pair else home)
+        gains[name] = gain.mean
+    stopped = compare.scores(stored.study("noisy"), "test_at_best_val")
+    early = compare.difference(stopped, tuned["noisy"], paper.PAIR)
     assert f"beats the pair by {gains.pop('noisy'):.1f} points at the last epoch" in README
-    assert f"by {early.mean:.2f} if both stop early" in README
+    assert f"its lead is {early.mean:.2f} points, within luck" in README and early.low < 0
+    assert tuned["mlp"] == tuned["mlp-rescaled"]
     assert min(gains["cosine"], gains["adamw"]) > 0
     assert f"gains less than {math.ceil(10 * max(gains.values())) / 10} points" in README
 
