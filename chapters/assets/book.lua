@@ -60,9 +60,12 @@ end
 
 -- A line that leads into a table stays on its page.
 function Blocks(blocks)
+  if html then
+    return
+  end
   for i = #blocks - 1, 1, -1 do
     local line = blocks[i].t == "Para" and #pandoc.utils.stringify(blocks[i]) < 100
-    if not html and line and blocks[i + 1].t == "Table" then
+    if line and blocks[i + 1].t == "Table" then
       blocks:insert(i + 1, typst("]"))
       blocks:insert(i, typst("#block(sticky: true)["))
     end
