@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import card
 import papermill
 
 import dblearn
+from builder import card
 from dblearn.book.stored import study_of
 from dblearn.errors import InputError
 from dblearn.options import coerce

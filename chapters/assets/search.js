@@ -1,5 +1,5 @@
 // Follows Quarto's search script, and replaces its matching and its marking of the page.
-// chapters/search.py writes the index, in which TeX stands between U+E000 and U+E001.
+// builder/search.py writes the index, in which TeX stands between U+E000 and U+E001.
 {
   const FORMULA = /\ue000(.*?)\ue001/g;
   const NUMBERED = /\ue000[^\ue001]*quad *\(\d+\)/g;

@@ -20,7 +20,7 @@ def card(monkeypatch):
     monkeypatch.setattr(torch.version, "hip", None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (8, 9))
-    return importlib.import_module("card")
+    return importlib.import_module("builder.card")
 
 
 @pytest.fixture(scope="module")

@@ -1,17 +1,19 @@
 """Chapters under papermill with a reader's parameters, and the build's options."""
 
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
-import offline
 import papermill
 import pytest
-from build import BuildError, _execute, _finish
 
 import dblearn
+from builder import BuildError, offline
+from builder.book import _finish
+from builder.execute import _execute
 from dblearn import paper
 
 CHAPTERS = Path(__file__).parents[2] / "chapters"
@@ -56,9 +58,20 @@ def test_a_claim_that_the_stored_runs_deny_fails_the_build(tmp_path, monkeypatch
     notebook = nbformat.read(CHAPTERS / "index.ipynb", 4)
     notebook.cells = [nbformat.v4.new_code_cell(source)]
     nbformat.write(notebook, tmp_path / "index.ipynb")
-    monkeypatch.setattr("build.CHAPTERS", tmp_path)
+    monkeypatch.setattr("builder.execute.CHAPTERS", tmp_path)
     with pytest.raises(BuildError, match="the book says that the pair wins"):
         _execute("index.ipynb")
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_a_quarto_that_cannot_start_is_found_before_any_chapter_runs(tmp_path, monkeypatch, status):
+    quarto = tmp_path / "quarto"
+    quarto.write_text(f"#!/bin/sh\necho deno: No such file\nexit {status}")
+    quarto.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    done = build("--only", "bayes", "--out", tmp_path / "book")
+    assert done.returncode == 1 and "deno: No such file" in done.stderr
+    assert "bayes" not in done.stdout
 
 
 def test_a_build_never_replaces_other_files(tmp_path):

@@ -6,12 +6,11 @@ import subprocess
 import sys
 import zipfile
 
-import downloads
-import markup
 import nbformat
 import papermill
 import pytest
 
+from builder import downloads, markup
 from dblearn import InputError
 
 NOTEBOOKS = sorted(downloads.CHAPTERS.glob("*.ipynb"))

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-import markup
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from builder import markup
 from dblearn.book.prose import note
 
 CHAPTERS = Path(__file__).parents[2] / "chapters"

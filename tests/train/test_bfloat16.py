@@ -11,7 +11,7 @@ import pytest
 
 pytest.importorskip("triton", reason="Triton exists only where it can drive a GPU")
 
-from chapters.card import suits_fused
+from builder.card import suits_fused
 from dblearn.train.engine import Setup
 from tests.train import bfloat16
 from tests.train.oracle import Case

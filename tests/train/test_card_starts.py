@@ -3,7 +3,7 @@
 import pytest
 
 import dblearn
-from chapters.card import suits_fused
+from builder.card import suits_fused
 
 
 @pytest.mark.skipif(not suits_fused(), reason="needs a GPU")

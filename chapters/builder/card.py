@@ -9,9 +9,9 @@ from pathlib import Path
 
 import torch
 
+from builder import ROOT
 from dblearn import Results
 
-ROOT = Path(__file__).resolve().parent.parent
 TESTS = [sys.executable, "-m", "pytest", "tests/train", "-k", "cuda", "-q"]
 UNCHECKED = "`./run python chapters/rerun.py` trains without this check."
 

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import nbformat
 
+from builder import CHAPTERS, ROOT
 from dblearn import InputError
 
-CHAPTERS = Path(__file__).resolve().parent
-ROOT = CHAPTERS.parent
 PAGE = "chapters/install.md"
 RELEASE = "{name}-{version}".format_map(
     tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

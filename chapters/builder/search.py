@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
-from offline import Misfit
 
-SCRIPT = Path(__file__).parent / "assets" / "search.js"
+from builder import CHAPTERS
+from builder.offline import Misfit
+
+SCRIPT = CHAPTERS / "assets" / "search.js"
 UNREAD = "script, style, svg, iframe, .dblearn-page, .screen-reader-only, nav, .cell-code"
 BLOCKS = "p, li, td, th, div, pre, summary, figcaption, h1, h2, h3, h4"
 FORMULA = "\ue000{}\ue001"  # marks TeX, for search.js to typeset

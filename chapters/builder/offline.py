@@ -7,6 +7,8 @@ These edits are for the Quarto that environment.yml pins, and fail if they no lo
 import re
 from pathlib import Path
 
+from builder import BuildError
+
 # Quarto adds these to its pages; nothing in the book uses them.
 UNUSED_SCRIPTS = re.compile(
     r'<script[^>]*src="https://cdn\.jsdelivr\.net/npm/(?:requirejs|jquery)@[^>]*></script>'
@@ -18,7 +20,7 @@ FOLDER_LINK = re.compile(r'(<a href="\.\.?/)"')  # from disk, it would list the 
 OUTSIDE = re.compile(r'<script[^>]* src="(?:https?:)?//[^"]*')
 
 
-class Misfit(Exception):
+class Misfit(BuildError):
     """Quarto wrote something other than what an edit expects."""
 
 
