@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from joblib import cpu_count
 
-from dblearn.results.folder import atomically
+from dblearn.results.files import atomically
 from dblearn.train.choose import device_name
 
 

@@ -23,13 +23,13 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _sweep(**options: Any) -> None:
-    dry = coerce(options).get("dry_run")  # a mistake is named before the slow imports
+    options = coerce(options)  # a mistake is named before the slow imports
     from dblearn.report import verdict
-    from dblearn.runner import sweep
+    from dblearn.runner.fill import run_sweep
 
-    options["out"] = out = options["out"] or Path("runs", options["preset"] or "sweep")
-    results = sweep(**options)
-    if not dry:
+    results = run_sweep(options, home=Path("runs"))
+    if results:
+        out = results.folder
         print(verdict.of(results))
         print(f"\nThe results are in {out}. For figures: dblearn report {shlex.quote(str(out))}")
 
@@ -102,7 +102,7 @@ def _parser() -> argparse.ArgumentParser:
     presets = f"With no grid and no preset, check runs. Presets: {', '.join(PRESETS)}."
     sweep = command("sweep", _sweep, "train a grid under cross-validation", epilog=presets)
     sweep.usage = "dblearn sweep [OPTIONS]"
-    _add_flags(sweep, "the sweep", {name: text for name, (_, text) in OPTIONS.items()})
+    _add_flags(sweep, "the sweep", {name: option.help for name, option in OPTIONS.items()})
     inspect = command("inspect", _inspect, "say what is read from a data set, and what is assumed")
     inspect.add_argument("path", metavar="PATH", help="a file, a folder or a data set's name")
     inspect.add_argument("--json", dest="as_json", action="store_true", help="print JSON")

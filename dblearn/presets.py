@@ -1,4 +1,4 @@
-"""The named sweeps. A preset that has been released never changes."""
+"""The named sweeps. A released preset never changes, and a removed name is never used again."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,8 +9,19 @@ from dblearn.paper import EVERYDAY, LEARNING_RATES, MOMENTA, PAIR
 from dblearn.protocol import GAINS, Cell, Protocol
 from dblearn.theory.constants import MOMENTUM
 
+# What a grid given without a preset starts from.
+PLAIN = Protocol(data="mnist-mini", cells=(PAIR,), fraction=(1.0,))
 
-def _short(value: float) -> float:
+ADAM_DEFAULT = (0.001, 0.9)
+SGD_RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
+ADAM_RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03)
+
+# Settings that more than one preset changes.
+_COSINE: dict[str, Any] = {"schedule": "cosine", "weight_decay": 5e-4}
+_ADAMW: dict[str, Any] = {"optimizer": "adamw", "schedule": "cosine", "weight_decay": 0.01}
+
+
+def _three_digits(value: float) -> float:
     return float(f"{value:.3g}")
 
 
@@ -18,91 +29,59 @@ def _with_pair(cells: Iterable[Cell]) -> tuple[Cell, ...]:
     return tuple(dict.fromkeys([*cells, PAIR, EVERYDAY]))
 
 
+def at_step(step: float, momentum: float) -> Cell:
+    """The cell with this effective step and this momentum."""
+    return _three_digits(step * (1 - momentum)), momentum
+
+
 def _on_ridge(*momenta: float) -> list[Cell]:
     """Cells with the effective step of the paper's pair, which is 1 - its momentum."""
-    return [(_short((1 - MOMENTUM) * (1 - m)), m) for m in momenta]
+    return [at_step(1 - MOMENTUM, momentum) for momentum in momenta]
+
+
+def _on_curve(*momenta: float) -> list[Cell]:
+    """Cells whose learning rate follows from their momentum by the paper's Eq. 34."""
+    return [(_three_digits((1 - momentum) ** 2), momentum) for momentum in momenta]
 
 
 def _map(size: int) -> tuple[Cell, ...]:
     """Even steps in log lr, from 0.0003 to 0.5, and in log(1 - momentum), from 0 to 0.99."""
-    steps = [i / (size - 1) for i in range(size)]
-    rates = [_short(0.0003 * (0.5 / 0.0003) ** t) for t in steps]
-    return tuple(product(rates, [round(1 - 0.01**t, 3) for t in steps]))
+    places = [i / (size - 1) for i in range(size)]
+    rates = [_three_digits(0.0003 * (0.5 / 0.0003) ** t) for t in places]
+    momenta = [round(1 - 0.01**t, 3) for t in places]
+    return tuple(product(rates, momenta))
 
 
-# Twelve cells for each optimiser: six rates, a factor of about 3 apart, at two momenta.
-SGD_TUNING = tuple(product((0.001, 0.003, 0.01, 0.03, 0.1, 0.3), (0.5, 0.9)))
-ADAM_TUNING = tuple(product((0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03), (0.5, 0.9)))
-ADAM_DEFAULT = (0.001, 0.9)
-
-_WALK = (0.0, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99)
-_RIDGE = _with_pair(_on_ridge(*(m for m in _WALK if m != 0.9)))
-_CURVE = _with_pair((_short((1 - m) ** 2), m) for m in _WALK)
+def _on_folds(cells: Iterable[Cell], first_folds: int, **changes: Any) -> Protocol:
+    on_mnist = Protocol(cells=tuple(cells), fraction=(1.0,), first_folds=first_folds)
+    return replace(on_mnist, **changes)
 
 
-def _study(cells: Iterable[Cell] = _with_pair(SGD_TUNING), **changes: Any) -> Protocol:
-    return replace(Protocol(cells=tuple(cells), fraction=(1.0,), first_folds=3), **changes)
+def _tuned(
+    rates: Iterable[float] = SGD_RATES, confirm: tuple[Cell, ...] = (PAIR, EVERYDAY), **changes: Any
+) -> Protocol:
+    """Tune twelve cells on three folds, then confirm on ten."""
+    return _on_folds(product(rates, (0.5, 0.9)), 3, confirm=confirm, **changes)
 
 
-_STUDIES = {
-    "gain": _study(Protocol().cells, gain=GAINS["he"], first_folds=10),
-    "map": _study(_map(16)),
-    "ridge": _study(_RIDGE, first_folds=10),
-    "curve": _study(_CURVE, first_folds=10),
-    "sgd": _study(),
-    "fashion": _study(data="fashion-mnist"),
-    "scarce": _study(fraction=(0.1, 0.01)),
-    "noisy": _study(label_noise=0.2),
-    "he": _study(gain=GAINS["he"]),
-    "batch-16": _study(batch_size=16),
-    "batch-256": _study(batch_size=256),
-    "nesterov": _study(SGD_TUNING, optimizer="nesterov"),
-    "adam": _study(ADAM_TUNING, optimizer="adam"),
-}
-STUDIES = tuple(_STUDIES)
+def _repeated(cells: Iterable[Cell], repeats: int, seed: int, **changes: Any) -> Protocol:
+    return _on_folds(cells, repeats, repeats=repeats, seed=seed, **changes)
 
-_SMALL = 0.112  # of 60,000 images, which leaves a fold 6,048 to train on
+
 _SLOWEST = LEARNING_RATES[0]
-_CPU = {name: replace(p, fraction=(_SMALL,), epochs=5) for name, p in _STUDIES.items()}
-_CPU["map"] = replace(_CPU["map"], cells=_map(8))
-_CPU["curve"] = replace(_CPU["curve"], first_folds=3)
-_CPU["scarce"] = replace(_STUDIES["scarce"], epochs=5)
-# These two are compared with Figure 3, so they keep its size and have few cells instead.
-_CPU["gain"] = replace(
-    _STUDIES["gain"], cells=((_SLOWEST, MOMENTA[0]), (_SLOWEST, PAIR[1]), PAIR), first_folds=3
-)
-_CPU["paper"] = Protocol(
-    cells=(
-        *((lr, PAIR[1]) for lr in (_SLOWEST, 0.001, PAIR[0], 0.2)),
-        (_SLOWEST, 0.0),
-        (0.1, 0.4),
-        EVERYDAY,
+
+# The first studies, on folds.
+PILOT = {
+    "gain-cpu": _on_folds([(_SLOWEST, MOMENTA[0]), (_SLOWEST, PAIR[1]), PAIR], 3, gain=GAINS["he"]),
+    "ridge-fine": _on_folds(
+        [*_with_pair(_on_ridge(0.0, 0.5, 0.75, 0.95, 0.975, 0.99)), *_on_ridge(0.82, 0.92)], 10
     ),
-    first_folds=1,
-)
-_CPU["grid"] = Protocol(fraction=(_SMALL, _SMALL / 2), first_folds=3, epochs=5)
-
-
-def _tuned(cells: Iterable[Cell] = SGD_TUNING, **changes: Any) -> Protocol:
-    """Tune on three folds, then confirm on ten."""
-    return _study(cells, **{"confirm": (PAIR, EVERYDAY)} | changes)
-
-
-# The studies that settle the verdict, in the order in which they are run.
-VERDICT = {
-    "ridge-fine": _study((*_RIDGE, *_on_ridge(0.82, 0.92)), first_folds=10),
-    "curve": _STUDIES["curve"],
+    "curve": _on_folds(_with_pair(_on_curve(0.0, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99)), 10),
     "tuned-sgd": _tuned(),
-    "tuned-nesterov": _tuned(optimizer="nesterov", confirm=(EVERYDAY,)),
-    "tuned-adam": _tuned(ADAM_TUNING, optimizer="adam", confirm=(ADAM_DEFAULT,)),
-    "tuned-cosine": _tuned(schedule="cosine", weight_decay=5e-4, confirm=(EVERYDAY,)),
-    "tuned-adamw": _tuned(
-        ADAM_TUNING,
-        optimizer="adamw",
-        schedule="cosine",
-        weight_decay=0.01,
-        confirm=(ADAM_DEFAULT,),
-    ),
+    "tuned-nesterov": _tuned(confirm=(EVERYDAY,), optimizer="nesterov"),
+    "tuned-adam": _tuned(ADAM_RATES, (ADAM_DEFAULT,), optimizer="adam"),
+    "tuned-cosine": _tuned(confirm=(EVERYDAY,), **_COSINE),
+    "tuned-adamw": _tuned(ADAM_RATES, (ADAM_DEFAULT,), **_ADAMW),
     "tuned-fashion": _tuned(data="fashion-mnist"),
     "tuned-noisy": _tuned(label_noise=0.2),
     "tuned-he": _tuned(gain=GAINS["he"]),
@@ -112,8 +91,72 @@ VERDICT = {
     "tuned-tenth-long": _tuned(fraction=(0.1,), epochs=300),
     "tuned-mlp": _tuned(model="mlp"),
     "tuned-mlp-rescaled": _tuned(model="mlp-rescaled"),
-    "second-seed": _study((PAIR, EVERYDAY), first_folds=10, seed=1),
-    "map-once": _study(_map(16), first_folds=1),
+    "second-seed": _on_folds([PAIR, EVERYDAY], 10, seed=1),
+    "map-once": _on_folds(_map(16), 1),
+}
+
+CLIFF_MOMENTA = (0.0, 0.5, 0.874, 0.97, 0.99)
+
+
+def _cliff(batch_size: int, lowest: int, highest: int) -> Protocol:
+    """At each momentum, the effective steps from 2**lowest to 2**highest."""
+    steps = [2.0**power for power in range(lowest, highest + 1)]
+    cells = [at_step(step, momentum) for momentum in CLIFF_MOMENTA for step in steps]
+    return _repeated(cells, 3, seed=102, batch_size=batch_size)
+
+
+def _versus(*cells: Cell, **changes: Any) -> Protocol:
+    return _repeated(cells, 30, seed=104, **changes)
+
+
+def _rescaled(model: str) -> Protocol:
+    """The pair, and a tenth of its learning rate."""
+    return _repeated([PAIR, (0.0016, PAIR[1])], 7, seed=105, model=model)
+
+
+def _unlike(model: str, rates: Iterable[float], default: Cell, **changes: Any) -> Protocol:
+    """Tune six rates on three repeats. The winner and the default get twenty more."""
+    tuning = _repeated(product(rates, [0.9]), 23, seed=106, data="mnist-1d", model=model)
+    return replace(tuning, first_folds=3, confirm=(default,), **changes)
+
+
+# The studies that are meant to decide, each a group of presets. docs/studies.md has their rules.
+STUDIES = {
+    "the-ridge": {
+        "ridge-repeats": _repeated(
+            _with_pair([*_on_ridge(0.0, 0.5, 0.95, 0.99), *_on_curve(0.75)]), 20, seed=101
+        ),
+    },
+    "momentum": {
+        "cliff-64": _cliff(64, -4, 1),
+        "cliff-512": _cliff(512, -3, 3),
+        "cliff-4096": _cliff(4096, -3, 3),
+    },
+    # Each cell that is no default is the winner of the `tuned-` preset of the same ending.
+    "elsewhere": {
+        "versus-sgd": _versus(PAIR),
+        "versus-nesterov": _versus((0.1, 0.5), optimizer="nesterov"),
+        "versus-cosine": _versus((0.033, 0.967), **_COSINE),
+        "versus-adamw": _versus((0.003, 0.5), **_ADAMW),
+        "versus-adam": _versus(ADAM_DEFAULT, optimizer="adam"),
+        "versus-he": _versus(PAIR, (0.03, 0.5), gain=GAINS["he"]),
+        "versus-batch-16": _versus(PAIR, (0.003, 0.9), batch_size=16),
+        "versus-batch-256": _versus(PAIR, (0.0099, 0.967), batch_size=256),
+        "versus-fashion": _versus(PAIR, EVERYDAY, data="fashion-mnist"),
+        "versus-tenth": _versus(PAIR, (0.03, 0.9), fraction=(0.1,)),
+        "versus-tenth-long": _versus(PAIR, (0.03, 0.9), fraction=(0.1,), epochs=300),
+        "versus-mlp": _versus(PAIR, (0.1, 0.5), model="mlp"),
+    },
+    "rescaling": {
+        "rescaled-1": _rescaled("mlp"),
+        **{f"rescaled-{c}": _rescaled(f"mlp-rescaled-{c}") for c in (16, 32, 64, 128)},
+    },
+    "unlike-mnist": {
+        "batch-norm-sgd": _unlike("batch-norm", SGD_RATES, PAIR),
+        "batch-norm-adam": _unlike("batch-norm", ADAM_RATES, ADAM_DEFAULT, optimizer="adam"),
+        "transformer-sgd": _unlike("transformer", SGD_RATES, PAIR),
+        "transformer-adam": _unlike("transformer", ADAM_RATES, ADAM_DEFAULT, optimizer="adam"),
+    },
 }
 
 PRESETS = {
@@ -134,10 +177,6 @@ PRESETS = {
         first_folds=5,
         epochs=5,
     ),
-    **_STUDIES,
-    **VERDICT,
-    **{f"{name}-cpu": protocol for name, protocol in _CPU.items()},
+    **PILOT,
+    **{name: preset for study in STUDIES.values() for name, preset in study.items()},
 }
-
-# What a grid given without a preset starts from.
-PLAIN = Protocol(data="mnist-mini", cells=(PAIR,), fraction=(1.0,))

@@ -19,9 +19,17 @@ class Run(NamedTuple):
     """One training. Runs with the same fraction and fold differ in nothing but their cell."""
 
     fraction: float
-    fold: int
+    fold: int  # or the number of the repeat
     lr: float
     momentum: float
+
+    @property
+    def split(self) -> tuple[float, int]:
+        return self.fraction, self.fold
+
+    @property
+    def cell(self) -> Cell:
+        return self.lr, self.momentum
 
 
 def _stated(default: Any, note: str) -> Any:
@@ -55,6 +63,22 @@ class Protocol:
     schedule: str = _assumed("constant", "none is mentioned")
     # Given cells to confirm, the grid is for tuning: its winner joins them, on every fold.
     confirm: tuple[Cell, ...] = ()
+    # In place of the folds: so many trainings from fresh seeds, each validated on 1 / `folds`.
+    repeats: int | None = None
+
+    @property
+    def splits(self) -> int:
+        """How many folds or repeats there are."""
+        return self.repeats or self.folds
+
+    @property
+    def unit(self) -> str:
+        return "repeat" if self.repeats else "fold"
+
+    @property
+    def labels_vary(self) -> bool:
+        """Whether splits differ in their wrong labels, which folds share and repeats do not."""
+        return bool(self.repeats and self.label_noise)
 
     @property
     def adaptive(self) -> bool:
@@ -63,11 +87,11 @@ class Protocol:
 
     def runs(self) -> list[Run]:
         """Every training that is known beforehand; those that share a split are together."""
-        return [
-            Run(fraction, fold, *cell)
-            for fraction, fold in product(self.fraction, range(self.folds))
-            for cell in dict.fromkeys((*self.cells * (fold < self.first_folds), *self.confirm))
-        ]
+        runs = []
+        for fraction, fold in product(self.fraction, range(self.splits)):
+            grid = self.cells if fold < self.first_folds else ()
+            runs += [Run(fraction, fold, *cell) for cell in dict.fromkeys(grid + self.confirm)]
+        return runs
 
     def updates(self, images: float) -> int:
         """How many steps one training on so many images takes."""
@@ -75,11 +99,18 @@ class Protocol:
 
     def settings(self) -> dict[str, Any]:
         """What all the runs in one folder must have in common."""
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in EXTENT}
+        names = [f.name for f in fields(self) if f.name not in EXTENT]
+        return {name: getattr(self, name) for name in names} | {"unit": self.unit}
 
 
 # These choose which runs to train, and change none of them.
-EXTENT = ("cells", "fraction", "first_folds", "confirm")
+EXTENT = ("cells", "fraction", "first_folds", "confirm", "repeats")
+
+
+def late_epochs(epochs: int) -> int:
+    """How many of the last epochs the rule `late` scores: a sixth, rounded up."""
+    return ceil(epochs / 6)
+
 
 # Also left unsaid by the paper, and fixed in the code: (what, our choice, why).
 FIXED_ASSUMPTIONS = (

@@ -13,7 +13,7 @@ from dblearn.book.grids import FIGURE_3, on_plateau
 from dblearn.compare.words import places
 from dblearn.data import READING
 from dblearn.options import OPTIONS
-from dblearn.presets import VERDICT
+from dblearn.presets import PILOT
 from dblearn.theory.ledger import RECORDS, Status
 from dblearn.words import duration
 
@@ -29,7 +29,7 @@ def run_examples(page):
 
 
 def test_the_readmes_finding_is_the_stored_runs():
-    results = stored.study("mnist")
+    results = stored.study("paper")
     scores, half = (compare.scores(results, fraction=fraction) for fraction in (1, 0.5))
     ours = compare.cells(scores).score
     gap = on_plateau(ours - FIGURE_3).mean()
@@ -48,17 +48,17 @@ def test_the_readmes_finding_is_the_stored_runs():
     for seed in scores, compare.scores(stored.study("second-seed")):
         assert compare.difference(seed, paper.PAIR, paper.EVERYDAY).verdict == "equivalent"
     assert compare.against(half).high.min() > 0
-    assert compare.against(compare.scores(stored.study("ridge"))).low.max() < 0
+    assert compare.against(compare.scores(stored.study("ridge-fine"))).low.max() < 0
 
 
 def test_the_readmes_gains_from_tuning_are_the_stored_runs():
-    home, tuned, gains = compare.scores(stored.study("sgd")), {}, {}
-    for name in (stored.study_of(preset) for preset in VERDICT if preset.startswith("tuned-")):
-        scores = compare.scores(stored.study(name))
+    home, tuned, gains = compare.scores(stored.study("tuned-sgd")), {}, {}
+    for name in (name.removeprefix("tuned-") for name in PILOT if name.startswith("tuned-")):
+        scores = compare.scores(stored.study(f"tuned-{name}"))
         has_pair = paper.PAIR in compare.cells(scores).index
         tuned[name], gain = compare.regret(scores, other=None if has_pair else home)
         gains[name] = gain.mean
-    stopped = compare.scores(stored.study("noisy"), "test_at_best_val")
+    stopped = compare.scores(stored.study("tuned-noisy"), "test_at_best_val")
     early = compare.difference(stopped, tuned["noisy"], paper.PAIR)
     assert f"beats the pair by {gains.pop('noisy'):.1f} points at the last epoch" in README
     assert f"its lead is {early.mean:.2f} points, within luck" in README and early.low < 0

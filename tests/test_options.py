@@ -1,3 +1,4 @@
+import inspect
 from dataclasses import fields
 
 import numpy as np
@@ -7,13 +8,15 @@ from hypothesis import strategies as st
 
 import dblearn
 from dblearn import paper
-from dblearn.options import coerce, protocol_of
-from dblearn.presets import ADAM_DEFAULT, PRESETS, STUDIES
+from dblearn.data import READING
+from dblearn.options import OPTIONS, coerce
+from dblearn.presets import PRESETS
 from dblearn.protocol import Protocol
+from dblearn.request import resolve
 
 
 def protocol(**options):
-    return protocol_of(coerce(options))
+    return resolve(coerce(options))[0]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +61,9 @@ def test_cells(value):
         ({"folds": 3, "first_folds": 4}, "only 3 folds"),
         ({"lr": range(1, 5000)}, "limit is 4,096"),
         ({"preset": "paper", "epochs": 10_000}, "limit is 10,000,000"),
+        ({"lr": range(1, 10_001), "momentum": np.linspace(0, 0.9, 10_000)}, "limit is 4,096"),
+        ({"repeats": 0}, "repeats must be a whole number from 1 to 1,000"),
+        ({"repeats": 5, "first_folds": 2}, "only with confirm"),
         ({"epoch": 3}, "Did you mean epochs"),
     ],
 )
@@ -70,7 +76,7 @@ def test_the_paper_preset_is_the_papers_protocol():
     p = protocol(preset="paper")
     assert (len(set(p.runs())), p.epochs, p.batch_size, p.data) == (1200, 30, 64, "mnist")
     assert set(p.cells) == set(paper.FIGURE_3)
-    sources = {f.name: f.metadata["source"] for f in fields(Protocol) if f.name != "confirm"}
+    sources = {f.name: f.metadata["source"] for f in fields(Protocol) if f.metadata}
     assert {name for name in sources if sources[name] != "stated"} == {
         "gain",
         "optimizer",
@@ -83,24 +89,15 @@ def test_the_paper_preset_is_the_papers_protocol():
 def test_options_change_a_preset_and_leave_the_rest():
     assert protocol(preset="paper", lr=0.5).cells == tuple((0.5, m) for m in paper.MOMENTA)
     assert protocol(preset="paper", folds=20).first_folds == 20
-    assert [protocol(preset="map", folds=k).first_folds for k in (2, 5)] == [2, 3]
+    assert [protocol(preset="tuned-sgd", folds=k).first_folds for k in (2, 5)] == [2, 3]
     assert protocol() == PRESETS["check"]
     assert paper.PAIR in protocol().cells
     assert protocol(lr=0.5).runs()[0] == (1.0, 0, 0.5, 0.874)
 
 
-def test_the_walks_stay_on_their_lines():
-    for lr, momentum in set(PRESETS["ridge"].cells) - {paper.EVERYDAY}:
-        assert lr / (1 - momentum) == pytest.approx(0.126, rel=0.01)
-    for lr, momentum in PRESETS["curve"].cells:
-        assert lr == pytest.approx((1 - momentum) ** 2, rel=0.01)
-
-
-def test_the_studies_are_large_enough():
-    assert len(set(PRESETS["map"].cells)) == 16 * 16
-    assert ADAM_DEFAULT in PRESETS["adam"].cells
-    assert len(PRESETS["adam"].cells) == len(PRESETS["nesterov"].cells) == 12
-    assert all(PRESETS[name].first_folds >= 3 for name in STUDIES)
+def test_sweep_has_a_keyword_for_every_option():
+    keywords = inspect.signature(dblearn.sweep).parameters.keys() - {"misspelt"}
+    assert keywords == OPTIONS.keys() | READING.keys()
 
 
 def test_the_pair_is_exact():

@@ -10,28 +10,20 @@ import numpy as np
 from dblearn.book.prose import note, say
 from dblearn.data import load_images
 from dblearn.errors import InputError
-from dblearn.presets import PRESETS, STUDIES, VERDICT
+from dblearn.presets import PRESETS
 from dblearn.protocol import Protocol
 from dblearn.results import Results
-from dblearn.results.folder import MANIFEST, load
-
-FORM = re.compile("^tuned-|-(cpu|fine|once)$")  # what tells apart the presets of one study
-NAMES = {"mnist", "grid", *(FORM.sub("", preset) for preset in (*STUDIES, *VERDICT))}
-STAND_INS = {"grid": "mnist", "scarce": "tenth"}  # shown if the reader has no run of the second
+from dblearn.results.folder import load
+from dblearn.results.manifest import MANIFEST
 
 
 def checkout() -> Path:
     """The folder with `results/` and `benchmarks/`: at or above this one, or the package's."""
     here = Path(__file__).resolve().parent
     for folder in Path.cwd(), *Path.cwd().parents, here.parents[1]:
-        if (folder / "results" / "mnist").is_dir() and (folder / "benchmarks").is_dir():
+        if (folder / "results" / "paper").is_dir() and (folder / "benchmarks").is_dir():
             return folder
     return here / "shipped"  # where the wheel has them
-
-
-def study_of(preset: str) -> str:
-    """The folder of `results/` that a preset's run stands for; by default, the paper's grids."""
-    return name if (name := FORM.sub("", preset)) in NAMES else "mnist"
 
 
 def overrides() -> dict[str, Path]:
@@ -44,14 +36,18 @@ def overrides() -> dict[str, Path]:
         raise InputError(f"{root} holds no sweep, nor do the folders in it")
     found: dict[str, Path] = {}
     for folder in sorted(own):
-        preset = next((name for name, p in PRESETS.items() if p == _load(folder).asked), "")
-        named = folder != root and folder.name in NAMES
-        name = folder.name if named else study_of(preset)
+        name = folder.name if folder != root and folder.name in PRESETS else _preset_of(folder)
+        if name in ("quick", "check"):  # small forms of the paper's grid
+            name = "paper"
         if found.setdefault(name, folder) != folder:
             raise InputError(f"{found[name]} and {folder} both stand for {name}; give one of them")
-    for name in STAND_INS.keys() & found:
-        found.setdefault(STAND_INS[name], found.pop(name))
     return found
+
+
+def _preset_of(folder: Path) -> str:
+    """The preset that began a sweep. Any other sweep stands for the paper's grid."""
+    first = _load(folder).requests[0].protocol
+    return next((name for name, preset in PRESETS.items() if preset == first), "paper")
 
 
 _load = cache(load)

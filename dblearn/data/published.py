@@ -18,10 +18,13 @@ from dblearn.errors import InputError
 
 PUBLISHED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 MINI = Path(__file__).with_name("mnist-mini.npz")
+SIGNALS = Path(__file__).with_name("mnist-1d.npz")
 TIMEOUT = 20.0  # seconds of silence from a mirror
 
 
 def load(name: str) -> Images:
+    if name == "mnist-1d":
+        return _signals()
     known = PUBLISHED[name.removesuffix("-mini")]
     if name == "mnist-mini":
         sources = [(MINI, key) for key in ("x_train", "y_train", "x_test", "y_test")]
@@ -32,6 +35,15 @@ def load(name: str) -> Images:
     arrays = [read_array(path, key, Reading()) for path, key in sources]
     pixels, labels = np.concatenate(arrays[::2]), np.concatenate(arrays[1::2], dtype=np.int64)
     return Images(name, pixels[:, None], labels, len(arrays[0]), tuple(known["classes"]))
+
+
+def _signals() -> Images:
+    """MNIST-1D, whose values are no pixels and reach a model as they are."""
+    with np.load(SIGNALS) as file:
+        values = np.concatenate([file["x_train"], file["x_test"]], dtype=np.float32)
+        labels = np.concatenate([file["y_train"], file["y_test"]], dtype=np.int64)
+        train = len(file["y_train"])
+    return Images("mnist-1d", values[:, None, None], labels, train, tuple("0123456789"))
 
 
 def _obtain(folder: Path, file: str, hashes: dict[str, str], mirrors: list[str]) -> Path:

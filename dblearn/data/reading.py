@@ -9,7 +9,7 @@ from typing import Any
 from dblearn import values
 from dblearn.errors import InputError
 
-NAMES = ("mnist", "fashion-mnist", "mnist-mini")
+NAMES = ("mnist", "fashion-mnist", "mnist-mini", "mnist-1d")
 
 READING = {
     "label_column": "the CSV column that holds the labels: its name, its number from 1, "

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from dblearn.options import protocol_of
 from dblearn.presets import PLAIN, PRESETS
 from dblearn.protocol import Protocol
+from dblearn.request import resolve
 from dblearn.results import Results
 
 
@@ -30,8 +30,10 @@ def _command(options: dict[str, Any]) -> str:
 
 def _reaching(p: Protocol, options: dict[str, Any]) -> dict[str, Any]:
     """`options`, with each setting that would otherwise not be `p`'s."""
-    for name, value in asdict(p).items():
-        if getattr(protocol_of(options), name) != value:
+    settings = asdict(p)
+    settings["first_folds"] = settings.pop("first_folds")  # last, since it follows from others
+    for name, value in settings.items():
+        if getattr(resolve(options)[0], name) != value:
             options = options | {name: value}
     return options
 
@@ -41,7 +43,7 @@ def repeating(results: Results, suffix: str = "again", **changes: Any) -> str:
 
     Data or a model that came as a Python object stands under its name, for the reader to replace.
     """
-    p = results.asked if results.asked and results.asked.confirm else results.protocol
+    p = results.protocol
     alike = [
         k for k, known in PRESETS.items() if (known.cells, known.confirm) == (p.cells, p.confirm)
     ]

@@ -19,7 +19,7 @@ from dblearn.compare.grid import has_pair
 from dblearn.protocol import Cell, Protocol
 from dblearn.report import plots, verdict
 from dblearn.results import Results
-from dblearn.results.folder import atomically
+from dblearn.results.files import atomically
 from dblearn.words import name
 
 CURVES, INTERVALS = 4, 12  # how many of the highest-scoring cells each figure shows

@@ -3,167 +3,45 @@
 Each split's file repeats the settings, so the rest outlives the loss of any one file.
 """
 
-import json
 import os
-import zlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, replace
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any, NamedTuple
-from zipfile import BadZipFile
+from time import monotonic
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from dblearn.data.images import Images
 from dblearn.errors import InputError
 from dblearn.protocol import Protocol, Run
+from dblearn.request import Held, spanning
+from dblearn.results import manifest, splits
+from dblearn.results.files import DamagedError
+from dblearn.results.manifest import MANIFEST, Manifest
+from dblearn.results.splits import HISTORY, RIGHT, Row
 from dblearn.results.table import Results
 
-FORMAT = 2
-_SINCE_1 = {"weight_decay": 0.0, "schedule": "constant"}  # as all runs of format 1 were trained
-MANIFEST = "sweep.json"
-HISTORY = ("loss", "val_correct", "test_correct", "diverged", "collapsed")  # [model, epoch]
-_SPLITS = "fraction-*_fold-*.npz"
-_UNREADABLE = (BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, RuntimeError)
+# The settings that older formats lack, as all their runs were trained.
+_IMPLIED = {"weight_decay": 0.0, "schedule": "constant", "unit": "fold"}
 
-Row = dict[str, Any]  # one model: its HISTORY, n_train, n_val, provenance and maybe predictions
-
-
-class DamagedError(InputError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} is damaged; run the same sweep again to redo what it held")
-
-
-@contextmanager
-def atomically(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is whole and on the disk."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[IO[bytes]]:
-    with path.open("rb") as file:
-        try:
-            yield file
-        except InputError:
-            raise
-        except (*_UNREADABLE, OSError) as error:  # a damaged archive can send a seek anywhere
-            raise DamagedError(path) from error
-
-
-def _header(text: str | bytes, path: Path) -> dict[str, Any]:
-    header = json.loads(text)
-    if header["format"] > FORMAT:
-        raise InputError(f"{path} is in format {header['format']}: it needs a newer dblearn")
-    return header
-
-
-class Manifest(NamedTuple):
-    protocol: Protocol
-    data: dict[str, Any]
-    source: dict[str, Any]  # see Results
-    fingerprint: dict[str, Any] | None  # of a user's model
-
-
-def _read_manifest(path: Path) -> Manifest:
-    with _reading(path) as file:
-        header = _header(file.read(), path)
-        asked = header["protocol"]
-        cells = {name: tuple(map(tuple, asked.get(name, ()))) for name in ("cells", "confirm")}
-        protocol = Protocol(**asked | cells | {"fraction": tuple(asked["fraction"])})
-        return Manifest(
-            protocol, header["data"], header.get("source", {}), header.get("fingerprint")
-        )
-
-
-def _spanning(asked: Protocol, runs: Collection[Run]) -> Protocol:
-    """The protocol, widened to the cells, fractions and folds of these runs."""
-    return replace(
-        asked,
-        cells=tuple(dict.fromkeys([*asked.cells, *((run.lr, run.momentum) for run in runs)])),
-        fraction=tuple(dict.fromkeys([*asked.fraction, *(run.fraction for run in runs)])),
-        first_folds=max(asked.first_folds, *(run.fold + 1 for run in runs)),
-    )
-
-
-def _read_split(path: Path) -> tuple[dict[str, Any], dict[Run, Row]]:
-    with _reading(path) as file, np.load(file) as archive:
-        header, rows = _header(archive["header"].tobytes(), path), {}
-        header["test_labels"] = archive["test_labels"].astype(np.int64)
-        history = {name: archive[name] for name in HISTORY}
-        predictions = iter(archive["predictions"])
-        for i, model in enumerate(header["models"]):
-            row = {name: history[name][i] for name in HISTORY}
-            row |= {name: header[name] for name in ("n_train", "n_val")}
-            row["provenance"] = header["provenance"][model["provenance"]]
-            if model["predictions"]:
-                row["predictions"] = next(predictions)
-            rows[Run(header["fraction"], header["fold"], model["lr"], model["momentum"])] = row
-        return header, rows
-
-
-def _check_same(path: Path, header: dict[str, Any], protocol: Protocol, sha256: str) -> None:
-    # Data is known by its content, whatever its files are called.
-    held = _SINCE_1 | header["settings"] | {"data": header["data"]["sha256"][:16]}
-    given = protocol.settings() | {"data": sha256[:16]}
-    for name in sorted(given, key="data".__eq__):  # last, since the seed may have split it
-        if held[name] != given[name]:
-            raise InputError(
-                f"{path} was trained with other {'data' if name == 'data' else 'settings'} "
-                f"({name} {held[name]}, not {given[name]}); keep each sweep in a folder of its own"
-            )
+# A file is written whole, so writing it for each of thousands of quick trainings would take longer
+# than they do. New models wait until they are this share of their file, or until this many seconds
+# have passed since the last writing.
+UNSAVED_SHARE, UNSAVED_SECONDS = 1 / 16, 2.0
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
-    """Every finished training in a sweep's folder. Needs no torch."""
-    folder = Path(folder).expanduser()
-    if not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder} holds no sweep: there is no {MANIFEST} in it")
-    asked, data, source, _ = _read_manifest(folder / MANIFEST)
-    rows: dict[Run, Row] = {}
-    for path in folder.glob(_SPLITS):
-        header, found = _read_split(path)
-        _check_same(path, header, asked, data["sha256"])
-        rows |= found
-    if not rows:
-        raise InputError(f"{folder} holds no finished training yet; run the sweep again to resume")
-    runs = sorted(rows, key=lambda run: (-run.fraction, run))
-    models = [rows[run] for run in runs]
-    # A record's seconds grow as its sweep goes on, so the longest copy is the last written.
-    copies = sorted((m["provenance"] for m in models), key=lambda r: (r["started"], r["seconds"]))
-    records = {record["id"]: record for record in copies}
-    table = pd.DataFrame(runs).assign(
-        n_train=[m["n_train"] for m in models],
-        n_val=[m["n_val"] for m in models],
-        provenance=[list(records).index(m["provenance"]["id"]) for m in models],
-    )
-    kept = all("predictions" in m for m in models)
-    return Results(
-        protocol=_spanning(asked, runs),
-        data=data,
-        runs=table,
-        predictions=np.stack([m["predictions"] for m in models]) if kept else None,
-        test_labels=header["test_labels"],
-        provenance=list(records.values()),
-        missing=len(set(asked.runs()) - rows.keys()),
-        folder=folder,
-        source=source,
-        asked=asked,
-        **{name: np.stack([m[name] for m in models]) for name in HISTORY},
-    )
+    """Every finished training in a sweep's folder. Needs no torch.
+
+    Example:
+        table = dblearn.load("runs/quick").to_frame()
+    """
+    held = Folder(Path(folder).expanduser())
+    if held.damaged:
+        raise DamagedError(held.damaged[0])
+    return held.results()
 
 
 class Folder:
@@ -175,86 +53,126 @@ class Folder:
         self.headers: dict[Path, dict[str, Any]] = {}
         self.rows: dict[Run, Row] = {}
         self.damaged: list[Path] = []
-        for file in sorted([*path.glob(MANIFEST), *path.glob(_SPLITS)]):
+        for file in [*sorted(path.glob(splits.PATTERN)), *path.glob(MANIFEST)]:
             try:
                 if file.name == MANIFEST:
-                    self.manifest = _read_manifest(file)
+                    self.manifest = manifest.read(file, self.rows)
                 else:
-                    self.headers[file], rows = _read_split(file)
+                    self.headers[file], rows = splits.read(file)
                     self.rows |= rows
             except DamagedError:
                 self.damaged.append(file)
+        self._by_split: dict[tuple[float, int], dict[Run, Row]] = defaultdict(dict)
+        for run, row in self.rows.items():
+            self._by_split[run.split][run] = row
+        self._unsaved: Counter[tuple[float, int]] = Counter()
+        self._saved_at = monotonic()
 
-    def check(self, protocol: Protocol, images: Images) -> None:
-        """Refuse to mix its trainings with others."""
+    def held(self) -> Held | None:
+        """What it supplies to a call that names it."""
+        if self.manifest is None:
+            return None
+        return Held(spanning(self.manifest.requests, self.rows), self.manifest.source)
+
+    def check(self, protocol: Protocol, sha256: str) -> None:
+        """Refuse to mix its trainings with those of other settings, or of data with this hash."""
+        given = protocol.settings()
+        del given["data"]  # it is known by its content, whatever its files are called
+        given["data"] = sha256[:16]  # last, since another seed may have split it otherwise
         for file, header in self.headers.items():
-            _check_same(file, header, protocol, images.sha256)
+            stored = _IMPLIED | header["settings"] | {"data": header["data"]["sha256"][:16]}
+            for name, value in given.items():
+                if stored[name] != value:
+                    raise InputError(
+                        f"{file} was trained {_how(name, stored[name], value)}; "
+                        "keep each sweep in a folder of its own"
+                    )
 
     def missing(self, runs: Sequence[Run]) -> list[Run]:
         return [run for run in runs if run not in self.rows]
 
-    def begin(self, protocol: Protocol, images: Images, **origin: Any) -> None:
-        """Set damaged files aside, and write the Manifest of what is now asked for."""
-        self.protocol, self.images = protocol, images
+    def begin(self, asked: Manifest, images: Images) -> None:
+        """Set damaged files aside, and record what is now asked for."""
+        self.manifest, self.images = asked, images
         while self.damaged:
             file = self.damaged.pop()
             file.replace(file.with_name(f"{file.name}.damaged"))
-        asked = {"format": FORMAT, "protocol": asdict(protocol), "data": images.describe()}
-        with atomically(self.path / MANIFEST) as manifest:
-            manifest.write(json.dumps(asked | origin).encode() + b"\n")
+        manifest.write(asked, self.path / MANIFEST)
 
     def add(self, runs: Sequence[Run], rows: Sequence[Row]) -> None:
-        self.rows.update(zip(runs, rows, strict=True))
-        for fraction, fold in dict.fromkeys(run[:2] for run in runs):
-            self._write(fraction, fold)
+        """Take in finished trainings. Call `save` after the last."""
+        for run, row in zip(runs, rows, strict=True):
+            self.rows[run] = self._by_split[run.split][run] = row
+            self._unsaved[run.split] += 1
+        overdue = monotonic() - self._saved_at > UNSAVED_SECONDS
+        if overdue or any(
+            waiting >= UNSAVED_SHARE * len(self._by_split[split])
+            for split, waiting in self._unsaved.items()
+        ):
+            self.save()
 
-    def _write(self, fraction: float, fold: int) -> None:
-        rows = {
-            run: self.rows[run] for run in sorted(r for r in self.rows if r[:2] == (fraction, fold))
-        }
-        models = list(rows.values())
-        header = {
-            "format": FORMAT,
-            "settings": self.protocol.settings(),
-            "data": self.images.describe(),
-            "fraction": fraction,
-            "fold": fold,
-            "n_train": models[0]["n_train"],
-            "n_val": models[0]["n_val"],
-            "provenance": {m["provenance"]["id"]: m["provenance"] for m in models},
-            "models": [
-                {
-                    "lr": run.lr,
-                    "momentum": run.momentum,
-                    "provenance": row["provenance"]["id"],
-                    "predictions": "predictions" in row,
-                }
-                for run, row in rows.items()
-            ],
-        }
-        label = np.min_scalar_type(len(self.images.classes))
-        arrays: dict[str, Any] = {name: np.stack([m[name] for m in models]) for name in HISTORY}
-        with atomically(self.path / f"fraction-{fraction}_fold-{fold}.npz") as file:
-            np.savez_compressed(
-                file,
-                header=np.frombuffer(json.dumps(header).encode(), np.uint8),
-                test_labels=self.images.labels[self.images.train :].astype(label),
-                predictions=np.array(
-                    [m["predictions"] for m in models if "predictions" in m], label
-                ),
-                **arrays,
+    def save(self) -> None:
+        assert self.manifest, "begin comes first"
+        unsaved, self._unsaved = self._unsaved, Counter()
+        for split in unsaved:
+            protocol = self.manifest.requests[-1].protocol
+            splits.write(self.path, self._by_split[split], protocol, self.images)
+            self._saved_at = monotonic()
+
+    def results(self) -> Results:
+        asked = self.manifest
+        if asked is None:
+            raise InputError(f"{self.path} holds no sweep: there is no {MANIFEST} in it")
+        if not self.headers:
+            raise InputError(
+                f"{self.path} holds no finished training yet; run the sweep again to resume"
             )
+        runs = sorted(self.rows, key=lambda run: (-run.fraction, run))
+        protocol = spanning(asked.requests, runs)
+        self.check(protocol, asked.data["sha256"])
+        models = [self.rows[run] for run in runs]
+        records = _records(models)
+        numbers = {name: number for number, name in enumerate(records)}
+        table = pd.DataFrame(runs).assign(
+            n_train=[model["n_train"] for model in models],
+            n_val=[model["n_val"] for model in models],
+            provenance=[numbers[model["provenance"]["id"]] for model in models],
+        )
+        return Results(
+            protocol=protocol,
+            data=asked.data,
+            runs=table,
+            predictions=_predictions(models),
+            test_labels=next(iter(self.headers.values()))["test_labels"],
+            provenance=list(records.values()),
+            missing=asked.owed(self.rows),
+            folder=self.path,
+            source=asked.source,
+            requests=asked.requests,
+            notes=asked.notes,
+            right={rule: [model.get(name) for model in models] for rule, name in RIGHT.items()},
+            **{name: np.stack([model[name] for model in models]) for name in HISTORY},
+        )
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other sweeps out. The system frees the lock when its process ends, however it ends."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"out must be a folder, and {folder} is a file")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"another sweep is running in {folder}") from None
-    with held:
-        yield
+def _how(name: str, stored: Any, given: Any) -> str:
+    if name == "unit":
+        return f"on {stored}s, which cannot be mixed with {given}s"
+    return f"with other {'data' if name == 'data' else 'settings'} ({name} {stored}, not {given})"
+
+
+def _records(models: Sequence[Row]) -> dict[str, dict[str, Any]]:
+    """By id. A record's seconds grow as its sweep goes on, so the longest copy is the latest."""
+    copies = [model["provenance"] for model in models]
+    copies.sort(key=lambda record: (record["started"], record["seconds"]))
+    return {record["id"]: record for record in copies}
+
+
+def _predictions(models: Sequence[Row]) -> np.ndarray | None:
+    kept = [model["predictions"] for model in models if "predictions" in model]
+    if len(kept) == len(models):
+        return np.stack(kept)
+    if not kept:
+        return None
+    unknown = np.ma.masked_all_like(kept[0])
+    return np.ma.stack([model.get("predictions", unknown) for model in models])

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dblearn.protocol import Protocol
+from dblearn.request import Request
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,14 +23,18 @@ class Results:
     test_correct: np.ndarray  # [model, epoch]
     diverged: np.ndarray  # [model, epoch], a weight is not finite
     collapsed: np.ndarray  # [model, epoch], finite, but at chance on validation
-    predictions: np.ndarray | None  # [model, test image] after the last epoch, if kept
+    # [model, test image] after the last epoch. None if none were kept; masked if only some were.
+    predictions: np.ndarray | None
     test_labels: np.ndarray
     provenance: list[dict[str, Any]]  # one per call that trained; `runs.provenance` indexes it
     missing: int = 0  # trainings asked for and not finished
     folder: Path | None = None  # where they are kept
     # The options that name the data and the model, as far as they were not Python objects.
     source: dict[str, Any] = field(default_factory=dict)
-    asked: Protocol | None = None  # by the last call
+    requests: tuple[Request, ...] = ()  # what each call asked of the folder
+    notes: tuple[str, ...] = ()  # on the model; those on the data are in `data`
+    # By rule, then model: for each test image, in how many of the epochs scored it was right.
+    right: dict[str, list[np.ndarray | None]] = field(default_factory=dict)
 
     @property
     def seconds(self) -> float:
@@ -37,7 +42,10 @@ class Results:
         return sum(record["seconds"] for record in self.provenance)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row per model and epoch. Accuracies run from 0 to 1, epochs from 1, folds from 0."""
+        """A row per model and epoch. Accuracies run from 0 to 1, epochs from 1, folds from 0.
+
+        In a run with repeats, `fold` numbers those.
+        """
         models, epochs = self.loss.shape
         runs = self.runs.loc[self.runs.index.repeat(epochs)].reset_index(drop=True)
         return runs[["lr", "momentum", "fraction", "fold"]].assign(

@@ -38,10 +38,13 @@ def prepare(protocol: Protocol, images: Images, model: Any = None) -> Task:
                 f"{where} is {size} of {len(labels)} images, which cannot be stratified "
                 f"over {classes} classes and {p.folds} folds"
             )
-        folds = splits(labels, fraction, p.folds, p.seed)
+        if p.repeats:
+            folds = [splits(labels, fraction, p.folds, p.seed, r)[0] for r in range(p.repeats)]
+        else:
+            folds = splits(labels, fraction, p.folds, p.seed)
         _check_classes(images, labels[np.r_[folds[0].train, folds[0].val]], p.folds, where)
-        trained = p.folds if p.confirm else p.first_folds
-        cuts |= {(fraction, split.fold): split for split in folds[:trained]}
+        trained = p.splits if p.confirm else p.first_folds
+        cuts |= {(fraction, number): split for number, split in enumerate(folds[:trained])}
     _, height, width = images.shape
     if min(p.batch_size, images.train) * height * width > MAX_BATCH_PIXELS:
         raise InputError(f"a batch may hold {MAX_BATCH_PIXELS:,} pixels; use a smaller batch_size")

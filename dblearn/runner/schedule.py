@@ -1,20 +1,17 @@
 """Hands the missing runs to workers in groups, and saves each group as it comes back."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
-from datetime import UTC, datetime
-from itertools import groupby
 from math import ceil
 from queue import Empty, SimpleQueue
 from threading import Event
-from time import monotonic
 from typing import Any
-from uuid import uuid4
 
 from dblearn.protocol import Run
 from dblearn.results import provenance
 from dblearn.results.folder import Folder
+from dblearn.results.splits import Row
 from dblearn.runner.progress import Progress
 from dblearn.runner.workers import Workers
 from dblearn.train.choose import Plan, device_name
@@ -26,55 +23,66 @@ from dblearn.words import count, duration
 CLUSTER_GROUP = 60
 
 
-def _groups(runs: Sequence[Run], workers: Workers) -> list[list[Run]]:
-    plan, groups = workers.plan, []
-    for _, members in groupby(runs, lambda run: run[: 1 if plan.mixes_splits else 2]):
-        alike, size = list(members), plan.group if workers.local else min(plan.group, CLUSTER_GROUP)
-        if plan.mixes_splits:  # even groups, and one for every worker
-            size = ceil(len(alike) / max(ceil(len(alike) / size), workers.count))
-        groups += [alike[at : at + size] for at in range(0, len(alike), size)]
+def groups_of(runs: Sequence[Run], workers: Workers) -> list[list[Run]]:
+    """Runs that train side by side. They share a fraction, and for most engines a split."""
+    plan = workers.plan
+    largest = plan.group if workers.local else min(plan.group, CLUSTER_GROUP)
+    families: dict[object, list[Run]] = defaultdict(list)
+    for run in runs:
+        families[run.fraction if plan.mixes_splits else run.split].append(run)
+
+    groups = []
+    for family in families.values():
+        size = largest
+        if plan.mixes_splits:  # the groups can be even, with at least one for every worker
+            parts = max(ceil(len(family) / largest), workers.count)
+            size = ceil(len(family) / parts)
+        groups += [family[start : start + size] for start in range(0, len(family), size)]
     return groups
 
 
-def _work(task: Task, runs: Sequence[Run], setup: Setup, tick: Tick | None) -> tuple[Any, Any]:
-    """What a worker does: the runs' results, and a description of the machine that it is on."""
-    machine = provenance.machine(setup.engine, setup.precision, device_name(setup.device))
-    return fit(task, runs, setup, tick), machine
+class _Meter:
+    """How much of the work is done, with each training weighed by its expected time."""
+
+    def __init__(self, task: Task, runs: Sequence[Run], plan: Plan) -> None:
+        self.epochs_left = dict.fromkeys(runs, task.protocol.epochs)
+        self.epoch_seconds = {}
+        for name, split in task.splits.items():
+            training = len(split.train) * plan.train_seconds
+            scoring = (len(split.val) + task.images.test) * plan.predict_seconds
+            self.epoch_seconds[name] = training + scoring
+        self.total = task.protocol.epochs * sum(self.epoch_seconds[run.split] for run in runs)
+        self.done = 0.0
+
+    def advance(self, group: Sequence[Run], epochs: int) -> None:
+        for run in group:
+            # A group that runs out of memory starts again, and reports some epochs twice.
+            new = min(epochs, self.epochs_left[run])
+            self.epochs_left[run] -= new
+            self.done += new * self.epoch_seconds[run.split]
 
 
-class _Records:
-    """The provenance of one call: a record for each kind of machine, sharing out its time."""
-
-    def __init__(self) -> None:
-        self.records: dict[str, dict[str, Any]] = {}
-        self.started, self.clock = datetime.now(UTC).isoformat(timespec="seconds"), monotonic()
-
-    def of(self, machine: dict[str, Any], workers: int) -> dict[str, Any]:
-        new = {"id": uuid4().hex[:12], "started": self.started, "seconds": 0.0, "workers": workers}
-        record = self.records.setdefault(repr(machine), new | machine)
-        before, self.clock = self.clock, monotonic()
-        record["seconds"] = round(record["seconds"] + self.clock - before, 3)
-        return record
-
-
-def _costs(task: Task, plan: Plan) -> dict[tuple[float, int], float]:
-    """For each split, the seconds of one model's epoch."""
-    return {
-        name: len(split.train) * plan.train_seconds
-        + (len(split.val) + task.images.test) * plan.predict_seconds
-        for name, split in task.splits.items()
-    }
+def _busy(runs: Sequence[Run], workers: Workers) -> int:
+    """How many workers have something to do."""
+    return min(workers.count, len(groups_of(runs, workers)))
 
 
 def estimate(task: Task, runs: Sequence[Run], workers: Workers) -> str:
-    """Completes "Training ..."."""
-    costs, setup, epochs = _costs(task, workers.plan), workers.plan.setup, task.protocol.epochs
-    busy = min(workers.count, len(_groups(runs, workers)))
+    """The size and time of the work, to follow the word "Training"."""
+    setup = workers.plan.setup
+    seconds = _Meter(task, runs, workers.plan).total / _busy(runs, workers)
     return (
-        f"{count(len(runs), 'model')} for {count(epochs, 'epoch')} with the {setup.engine} engine "
-        f"({setup.device}, {setup.precision}): "
-        f"about {duration(epochs * sum(costs[run[:2]] for run in runs) / busy)}."
+        f"{count(len(runs), 'model')} for {count(task.protocol.epochs, 'epoch')} with the "
+        f"{setup.engine} engine ({setup.device}, {setup.precision}): about {duration(seconds)}."
     )
+
+
+def _work(
+    task: Task, runs: Sequence[Run], setup: Setup, tick: Tick | None
+) -> tuple[list[Row], dict[str, Any]]:
+    """What a worker does: the runs' results, and a description of the machine that it is on."""
+    machine = provenance.machine(setup.engine, setup.precision, device_name(setup.device))
+    return fit(task, runs, setup, tick), machine
 
 
 def train(
@@ -85,47 +93,51 @@ def train(
     progress: Progress,
     predictions: bool,
 ) -> None:
-    plan, epochs = workers.plan, task.protocol.epochs
-    groups, seconds = _groups(runs, workers), _costs(task, plan)
-    total, busy = epochs * sum(seconds[run[:2]] for run in runs), min(workers.count, len(groups))
+    meter = _Meter(task, runs, workers.plan)
+    busy = _busy(runs, workers)
+    records = provenance.Records(busy)
     progress.say(f"Training {estimate(task, runs, workers)}")
-    progress.begin(len(runs), total / busy)
+    progress.begin(len(runs), meter.total / busy)
 
-    news: SimpleQueue[Future[Any] | Sequence[Run]] = SimpleQueue()
-    stop, records = Event(), _Records()
+    # Workers send a group when it finishes an epoch, and its future when it finishes the last.
+    news: SimpleQueue[Sequence[Run] | Future[Any]] = SimpleQueue()
+    stop = Event()
 
-    def tick(group: Sequence[Run]) -> None:
+    def report_epoch(group: Sequence[Run]) -> None:
         if stop.is_set():
             raise CancelledError
         news.put(group)
 
-    pending = {}
-    finished: Counter[Run] = Counter()  # epochs
-    done, saved = 0.0, 0
+    def keep(group: Sequence[Run], rows: list[Row], machine: dict[str, Any]) -> None:
+        record = records.of(machine)
+        for row in rows:
+            row["provenance"] = record
+            if not predictions:
+                del row["predictions"]
+        folder.add(group, rows)
+
+    tick = report_epoch if workers.local else None  # a cluster's workers cannot reach the queue
+    pending: dict[Future[Any], list[Run]] = {}
+    finished = 0
     try:
-        for group in groups:
-            arguments = workers.task, group, plan.setup, tick if workers.local else None
-            pending[future := workers.executor.submit(_work, *arguments)] = group
+        for group in groups_of(runs, workers):
+            future = workers.executor.submit(_work, workers.task, group, workers.plan.setup, tick)
+            pending[future] = group
             future.add_done_callback(news.put)
         while pending:
             try:
-                item = news.get(timeout=1)
+                message = news.get(timeout=1)
             except Empty:
-                item = []
-            step = 1
-            if isinstance(item, Future):
-                rows, machine = item.result()
-                item, step, record = pending.pop(item), epochs, records.of(machine, busy)
-                unwanted = () if predictions else ("predictions",)
-                kept = [{k: v for k, v in row.items() if k not in unwanted} for row in rows]
-                folder.add(item, [row | {"provenance": record} for row in kept])
-                saved += len(item)
-            # A cluster's workers report no epochs, and a halved group repeats some.
-            for run in item:
-                new = min(step, epochs - finished[run])
-                finished[run] += new
-                done += new * seconds[run[:2]]
-            progress.update(done / total, saved)
+                folder.save()
+                message = []  # no group has advanced, but the time left is shown anew
+            if isinstance(message, Future):
+                group = pending.pop(message)
+                keep(group, *message.result())
+                meter.advance(group, task.protocol.epochs)
+                finished += len(group)
+            else:
+                meter.advance(message, 1)
+            progress.update(meter.done / meter.total, finished)
     except KeyboardInterrupt:
         progress.say("\nStopping at the end of this epoch.")
         raise
@@ -133,3 +145,4 @@ def train(
         stop.set()
         for future in pending:
             future.cancel()
+        folder.save()

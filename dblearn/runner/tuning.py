@@ -1,31 +1,27 @@
 """Tune, then confirm: few folds choose a cell on validation, and all the folds test it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from dblearn import compare
-from dblearn.protocol import Protocol, Run
-from dblearn.results import load
+from dblearn.request import Request
+from dblearn.results import Results
 from dblearn.runner.progress import Progress
 from dblearn.words import name
 
 WIDENINGS = 8  # at most; each moves the edge by a factor of 3
 
 
-def stages(p: Protocol, folder: Path, progress: Progress) -> Iterator[list[Run]]:
-    """The runs of a sweep. Each list must be in the folder before the next is asked for."""
-    grid = replace(p, confirm=())
-    yield grid.runs()
-    if not p.confirm:
-        return
-    for left in range(WIDENINGS, -1, -1):
-        scores = compare.scores(load(folder), fraction=p.fraction[0])
-        winner = compare.choose(scores[scores.fold < p.first_folds], grid.cells)
-        if not left or not (more := compare.beyond(winner, grid.cells, p.adaptive)):
-            break
+def advance(request: Request, results: Results, may_widen: bool, progress: Progress) -> Request:
+    """Once its grid is trained: the request with a wider grid, or with its winner.
+
+    The winner may be any cell of the folder's grid, whichever call asked for it.
+    """
+    p, grid = request.protocol, results.protocol.cells
+    scores = compare.scores(results, fraction=p.fraction[0])
+    winner = compare.choose(scores[scores.fold < p.first_folds], grid)
+    more = compare.beyond(winner, grid, p.adaptive)
+    if more and may_widen:
         progress.say(f"{name(winner)} wins on the edge: adding {', '.join(map(name, more))}.")
-        grid = replace(grid, cells=(*grid.cells, *more))
-        yield grid.runs()
+        return replace(request, widened=(*request.widened, *more))
     progress.say(f"Validation chooses {name(winner)}.")
-    yield replace(p, cells=(), confirm=(winner, *p.confirm)).runs()
+    return replace(request, winner=winner)

@@ -92,13 +92,15 @@ def _try(task: Task, runs: Sequence[Run], setup: Setup, reasons: list[str]) -> P
     kind = engine_class(setup.engine)
     if refusal := kind.refusal(task, setup):
         return refusal
-    span = 1 if kind.mixes_splits else 2  # a group keeps to one fraction, or to one split
-    trial = [run for run in runs if run[:span] == runs[0][:span]]
+    mixes_splits = kind.mixes_splits and not task.protocol.labels_vary
+    trial = [run for run in runs if run.fraction == runs[0].fraction]
+    if not mixes_splits:
+        trial = [run for run in trial if run.fold == runs[0].fold]
     group = kind.capacity(task, setup)
     while True:
         try:
             seconds = _time(kind(task, trial[:group], setup))
-            return Plan(setup, group, kind.mixes_splits, tuple(reasons), *seconds)
+            return Plan(setup, group, mixes_splits, tuple(reasons), *seconds)
         except Exception as error:
             if not out_of_memory(error) or len(trial[:group]) == 1:
                 raise

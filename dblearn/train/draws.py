@@ -1,5 +1,6 @@
-"""Everything random in a run. It comes from seed and fold, and is the same in any engine."""
+"""Everything random in a run. It comes from seed and split, and is the same in any engine."""
 
+import hashlib
 from dataclasses import dataclass
 from math import prod, sqrt
 from typing import Any
@@ -10,34 +11,47 @@ HIDDEN = 128
 _SUBSET, _FOLDS, _NOISE, _WEIGHTS, _ORDER, _DROPOUT = range(6)  # independent streams
 
 
-def _draw(seed: int, stream: int, fold: int = 0, epoch: int = 0) -> np.random.RandomState:
-    # NumPy promises that RandomState's numbers never change; Generator's may.
-    return np.random.RandomState([seed, stream, fold, epoch])
+def _draw(
+    seed: int, stream: int, fold: int = 0, epoch: int = 0, repeat: int | None = None
+) -> np.random.RandomState:
+    # A repeat's key is one longer, so it shares nothing with any fold, nor with another seed.
+    key = [seed, stream, fold, epoch] if repeat is None else [seed, stream, fold, epoch, repeat]
+    return np.random.RandomState(key)  # NumPy promises never to change its numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """What the cells of one fold share."""
+    """What the cells of one fold, or of one repeat, share."""
 
     seed: int
     fold: int
     train: np.ndarray  # indices of images
     val: np.ndarray
+    repeat: int | None = None  # a repeat is the first fold of a cross-validation of its own
+
+    def _stream(self, stream: int, epoch: int = 0) -> np.random.RandomState:
+        return _draw(self.seed, stream, self.fold, epoch, self.repeat)
+
+    @property
+    def digest(self) -> str:
+        """Equal for splits with the same training and validation images."""
+        rows = np.concatenate([self.train, [-1], self.val]).astype("<i8")
+        return hashlib.sha256(rows.data).hexdigest()[:16]
 
     def order(self, epoch: int) -> np.ndarray:
         """The training images in this epoch's order; consecutive ones make a batch."""
-        return _draw(self.seed, _ORDER, self.fold, epoch).permutation(self.train)
+        return self._stream(_ORDER, epoch).permutation(self.train)
 
     @property
     def key(self) -> int:
         """31 bits that decide the dropout masks."""
-        return int(_draw(self.seed, _DROPOUT, self.fold).randint(2**31, dtype=np.int64))
+        return int(self._stream(_DROPOUT).randint(2**31, dtype=np.int64))
 
     def weights(self, shape: tuple[int, int, int], classes: int, gain: float) -> list[np.ndarray]:
         """The paper's network at the start: eight arrays, ordered and shaped as PyTorch's."""
         channels, height, width = shape
         features = 32 * (height // 4) * (width // 4)
-        draw, arrays = _draw(self.seed, _WEIGHTS, self.fold), []
+        draw, arrays = self._stream(_WEIGHTS), []
         for size in (16, channels, 3, 3), (32, 16, 3, 3), (HIDDEN, features), (classes, HIDDEN):
             bound = 1 / sqrt(prod(size[1:]))
             arrays.append(draw.uniform(-bound, bound, size) * gain * sqrt(3))
@@ -45,23 +59,28 @@ class Split:
         return [array.astype(np.float32) for array in arrays]
 
 
-def splits(labels: np.ndarray, fraction: float, folds: int, seed: int) -> list[Split]:
+def splits(
+    labels: np.ndarray, fraction: float, folds: int, seed: int, repeat: int | None = None
+) -> list[Split]:
     """Take a stratified fraction of the training images, then cut it into stratified folds."""
     from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
     pool = np.arange(len(labels))
     if fraction < 1:
         size = round(fraction * len(labels))
-        subset = StratifiedShuffleSplit(1, train_size=size, random_state=_draw(seed, _SUBSET))
+        draw = _draw(seed, _SUBSET, repeat=repeat)
+        subset = StratifiedShuffleSplit(1, train_size=size, random_state=draw)
         pool = np.sort(next(subset.split(pool, labels))[0])
-    cutter = StratifiedKFold(folds, shuffle=True, random_state=_draw(seed, _FOLDS))
+    cutter = StratifiedKFold(folds, shuffle=True, random_state=_draw(seed, _FOLDS, repeat=repeat))
     cuts = cutter.split(pool, labels[pool])
-    return [Split(seed, k, pool[train], pool[val]) for k, (train, val) in enumerate(cuts)]
+    return [Split(seed, k, pool[train], pool[val], repeat) for k, (train, val) in enumerate(cuts)]
 
 
-def mislabel(labels: np.ndarray, classes: int, share: float, seed: int) -> np.ndarray:
+def mislabel(
+    labels: np.ndarray, classes: int, share: float, seed: int, repeat: int | None = None
+) -> np.ndarray:
     """Move exactly this share of the labels, each to another class."""
-    draw, noisy = _draw(seed, _NOISE), labels.copy()
+    draw, noisy = _draw(seed, _NOISE, repeat=repeat), labels.copy()
     wrong = draw.permutation(len(labels))[: round(share * len(labels))]
     noisy[wrong] = (labels[wrong] + draw.randint(1, classes, len(wrong), np.int64)) % classes
     return noisy

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import cos, pi
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from dblearn.data.images import Images
 from dblearn.protocol import Protocol, Run
-from dblearn.train.draws import Split
+from dblearn.train.draws import Split, mislabel
 
 # Adam's other settings are PyTorch's defaults; a cell's momentum is its first beta.
 ADAM_BETA2, ADAM_EPS = 0.999, 1e-8
@@ -26,6 +26,17 @@ class Task:
     splits: dict[tuple[float, int], Split]  # by fraction and fold
     model: Callable[..., Any] | None = None  # the user's; None is the paper's network
     fingerprint: dict[str, Any] | None = None  # what the user's model computes
+    notes: tuple[str, ...] = ()  # what is worth knowing about the model
+
+    def for_group(self, runs: Sequence[Run]) -> "Task":
+        """With the wrong labels of these runs' repeat, if each repeat has its own."""
+        p, images = self.protocol, self.images
+        if not p.labels_vary:
+            return self
+        (repeat,) = {run.fold for run in runs}
+        labels = images.labels[: images.train]
+        targets = mislabel(labels, len(images.classes), p.label_noise, p.seed, repeat)
+        return replace(self, targets=targets)
 
 
 class Setup(NamedTuple):
@@ -44,9 +55,9 @@ class Engine(ABC):
 
     def __init__(self, task: Task, runs: Sequence[Run], setup: Setup) -> None:
         self.task, self.runs, self.setup = task, runs, setup
-        names = list(dict.fromkeys(run[:2] for run in runs))
+        names = list(dict.fromkeys(run.split for run in runs))
         self.splits = [task.splits[name] for name in names]
-        self.split_of = [names.index(run[:2]) for run in runs]  # for each model
+        self.split_of = [names.index(run.split) for run in runs]  # for each model
         self.epoch = 0  # how many have begun
 
     def begin_epoch(self) -> float:

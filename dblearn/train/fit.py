@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dblearn.errors import InputError
-from dblearn.protocol import Run
+from dblearn.protocol import Run, late_epochs
 from dblearn.train.choose import engine_class, out_of_memory
 from dblearn.train.engine import Engine, Setup, Task
 
@@ -24,6 +24,9 @@ def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
     shape = len(engine.runs), epochs
     loss, diverged = np.zeros(shape, np.float32), np.zeros(shape, bool)
     val_correct, test_correct = np.zeros((2, *shape), np.int32)
+    by_image = len(engine.runs), len(test)
+    last_right, best_val_right = np.zeros((2, *by_image), np.uint8)
+    late_right = np.zeros(by_image, np.min_scalar_type(late_epochs(epochs)))
     for epoch in range(epochs):
         loss[:, epoch] = engine.train([split.order(epoch) for split in engine.splits])
         diverged[:, epoch:] |= ~engine.finite()[:, None]
@@ -35,6 +38,11 @@ def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
             right = picked[m] == truths[index]
             val_correct[m, epoch] = np.count_nonzero(right[: -len(test)])
             test_correct[m, epoch] = np.count_nonzero(right[-len(test) :])
+            last_right[m] = right[-len(test) :]
+            if val_correct[m].argmax() == epoch:
+                best_val_right[m] = last_right[m]
+        if epoch >= epochs - late_epochs(epochs):
+            late_right += last_right
         if tick:
             tick(engine.runs)
     rows = []
@@ -51,6 +59,10 @@ def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
                 "predictions": picked[m][-len(test) :].astype(
                     np.min_scalar_type(len(images.classes))
                 ),
+                "last_right": last_right[m],
+                "late_right": late_right[m],
+                "best_val_right": best_val_right[m],
+                "digest": split.digest,
                 "n_train": len(split.train),
                 "n_val": len(split.val),
             }
@@ -63,7 +75,7 @@ def fit(
 ) -> list[dict[str, Any]]:
     """A row of results for each run. A group that runs out of memory is halved."""
     try:
-        return _epochs(engine_class(setup.engine)(task, runs, setup), tick)
+        return _epochs(engine_class(setup.engine)(task.for_group(runs), runs, setup), tick)
     except Exception as error:
         if not out_of_memory(error):
             raise

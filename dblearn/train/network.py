@@ -1,12 +1,15 @@
-"""The paper's network, and the two that test whether a rescaling moves the best step."""
+"""The paper's network, and the others that the studies train."""
 
 from collections.abc import Callable
 from functools import partial
-from math import prod
+from math import ceil, prod
 
+import torch
 from torch import nn
 
 from dblearn.train.draws import HIDDEN
+
+SIGNAL_WIDTH = 32  # features in each layer of the networks for signals
 
 
 class PaperNet(nn.Sequential):
@@ -37,4 +40,43 @@ def mlp(shape: tuple[int, int, int], classes: int, c: float = 1.0) -> nn.Module:
     return nn.Sequential(nn.Flatten(), first, nn.ReLU(), second)
 
 
-NAMED: dict[str, Callable[..., nn.Module]] = {"mlp": mlp, "mlp-rescaled": partial(mlp, c=8.0)}
+def batch_norm(shape: tuple[int, int, int], classes: int) -> nn.Module:
+    """For signals: three convolutions along the last axis, each normalised over its batch."""
+    channels, height, length = shape
+    layers: list[nn.Module] = [nn.Flatten(1, 2)]
+    for inputs in channels * height, SIGNAL_WIDTH, SIGNAL_WIDTH:
+        convolution = nn.Conv1d(inputs, SIGNAL_WIDTH, 5, stride=2, padding=2, bias=False)
+        layers += [convolution, nn.BatchNorm1d(SIGNAL_WIDTH), nn.ReLU()]
+        length = ceil(length / 2)
+    return nn.Sequential(*layers, nn.Flatten(), nn.Linear(SIGNAL_WIDTH * length, classes))
+
+
+class Transformer(nn.Module):
+    """For signals: overlapping patches along the last axis, then two layers of attention."""
+
+    def __init__(self, shape: tuple[int, int, int], classes: int) -> None:
+        super().__init__()
+        channels, height, length = shape
+        self.patches = nn.Conv1d(channels * height, SIGNAL_WIDTH, 9, stride=4, padding=4)
+        self.places = nn.Parameter(0.02 * torch.randn(ceil(length / 4), SIGNAL_WIDTH))
+        self.layers = nn.Sequential(self._layer(), self._layer(), nn.LayerNorm(SIGNAL_WIDTH))
+        self.head = nn.Linear(SIGNAL_WIDTH, classes)
+
+    @staticmethod
+    def _layer() -> nn.Module:
+        return nn.TransformerEncoderLayer(
+            SIGNAL_WIDTH, 2, 2 * SIGNAL_WIDTH, dropout=0.0, batch_first=True, norm_first=True
+        )
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        tokens = self.patches(x.flatten(1, 2)).mT + self.places  # [image, patch, feature]
+        return self.head(self.layers(tokens).mean(1))
+
+
+NAMED: dict[str, Callable[..., nn.Module]] = {
+    "mlp": mlp,
+    "mlp-rescaled": partial(mlp, c=8.0),
+    **{f"mlp-rescaled-{c}": partial(mlp, c=c) for c in (16, 32, 64, 128)},
+    "batch-norm": batch_norm,
+    "transformer": Transformer,
+}

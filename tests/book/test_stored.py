@@ -7,12 +7,11 @@ import pytest
 import dblearn
 from dblearn import compare, paper
 from dblearn.book import stored
-from dblearn.presets import PRESETS, VERDICT
+from dblearn.presets import PILOT, PRESETS
 from dblearn.protocol import Protocol
 from tests.made_up import made_up
 
-STORED = sorted({f.parent.name for f in stored.checkout().glob("results/*/sweep.json")} - {"mnist"})
-FULL = {stored.study_of(name): preset for name, preset in VERDICT.items()}
+STORED = sorted(file.parent.name for file in stored.checkout().glob("results/*/sweep.json"))
 
 
 def trainings(results):
@@ -20,8 +19,8 @@ def trainings(results):
 
 
 def test_the_rerun_is_the_papers_whole_experiment_from_one_clean_commit():
-    results = stored.study("mnist")
-    assert results.asked == Protocol()
+    results = stored.study("paper")
+    assert results.protocol == Protocol()
     assert stored.is_whole(results) and len(results.runs) == 1200
     assert results.predictions is not None
     [(commit, precision)] = {(r["commit"], r["precision"]) for r in results.provenance}
@@ -29,16 +28,16 @@ def test_the_rerun_is_the_papers_whole_experiment_from_one_clean_commit():
 
 
 @pytest.mark.parametrize("name", STORED)
-def test_each_study_is_a_finished_preset_from_committed_code(name):
+def test_each_folder_holds_its_preset_from_committed_code(name):
     results = stored.study(name)
-    preset = PRESETS["gain-cpu"] if name == "gain" else FULL[name]
-    assert results.missing == 0
-    assert preset.settings() == results.protocol.settings()
-    assert trainings(results) >= set(preset.runs())
+    (request,) = results.requests
+    assert request.protocol == PRESETS[name]
+    assert trainings(results) <= set(request.runs())
+    assert not (results.missing and name in PILOT)
     assert not any("dirty" in (record["commit"] or "") for record in results.provenance)
 
 
-@pytest.mark.parametrize("name", [name for name in STORED if name in FULL and FULL[name].confirm])
+@pytest.mark.parametrize("name", [name for name in PILOT if PILOT[name].confirm])
 def test_a_tuned_winner_has_ten_folds_and_is_not_on_the_edge(name):
     results = stored.study(name)
     scores = compare.scores(results)
@@ -49,10 +48,8 @@ def test_a_tuned_winner_has_ten_folds_and_is_not_on_the_edge(name):
     assert not compare.beyond(winner, grid, results.protocol.adaptive)
 
 
-def test_every_study_is_stored_and_in_the_manual():
-    page = (stored.checkout() / "docs" / "studies.md").read_text("utf-8")
-    assert set(STORED) == {"gain", *FULL}
-    assert [name for name in VERDICT if f"`{name}`" not in page] == []
+def test_the_pilot_is_stored():
+    assert set(STORED) >= PILOT.keys()
 
 
 def test_the_results_stay_small():
@@ -68,30 +65,14 @@ def test_only_the_papers_whole_protocol_counts_as_whole():
 
 
 def test_a_readers_run_takes_the_place_of_one_study(tiny, tmp_path, monkeypatch):
-    own = dblearn.sweep(**tiny, out=tmp_path / "adam")
-    for setting, name in (tmp_path / "adam", "mnist"), (tmp_path, "adam"):
+    own = dblearn.sweep(**tiny, out=tmp_path / "tuned-adam")
+    for setting, name in (tmp_path / "tuned-adam", "paper"), (tmp_path, "tuned-adam"):
         monkeypatch.setenv("DBLEARN_RESULTS", str(setting))
-        assert stored.overrides() == {name: tmp_path / "adam"}
+        assert stored.overrides() == {name: tmp_path / "tuned-adam"}
         assert stored.study(name).data == own.data
     monkeypatch.setenv("DBLEARN_RESULTS", str(tmp_path / "nowhere"))
     with pytest.raises(dblearn.InputError, match="holds no sweep"):
         stored.overrides()
-
-
-@pytest.mark.parametrize("names", [["grid"], ["grid", "mnist"]])
-def test_a_small_grid_stands_for_the_experiment_unless_that_is_there(
-    tiny, tmp_path, monkeypatch, names
-):
-    for name in names:
-        dblearn.sweep(**tiny, out=tmp_path / "runs" / name)
-    monkeypatch.setenv("DBLEARN_RESULTS", str(tmp_path / "runs"))
-    assert stored.overrides() == {"mnist": tmp_path / "runs" / names[-1]}
-
-
-def test_a_studys_released_name_still_stands_for_it(tiny, tmp_path, monkeypatch):
-    dblearn.sweep(**tiny, out=tmp_path / "runs" / "scarce")
-    monkeypatch.setenv("DBLEARN_RESULTS", str(tmp_path / "runs"))
-    assert stored.overrides() == {"tenth": tmp_path / "runs" / "scarce"}
 
 
 def test_a_name_stays_text_in_markdown():

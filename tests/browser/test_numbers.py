@@ -79,7 +79,7 @@ def descent():
 
 
 def experiment():
-    grid = compare.scores(stored.study("mnist"))
+    grid = compare.scores(stored.study("paper"))
     ours = compare.cells(grid).score
     gaps = ours - FIGURE_3[ours.index]
     figure = grids.AgainstPaper({"last": grid}, on_plateau(FIGURE_3).index)

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import dblearn
-from dblearn.results import folder as store
+from dblearn.results import files as store
 from tests.sweeps import COMMAND, assert_same, flags, wait_for
 
 FORMATS = Path(__file__).parents[1] / "formats"

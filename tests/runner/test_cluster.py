@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 
 import dblearn
 from dblearn.presets import PRESETS
-from dblearn.runner.schedule import _groups
+from dblearn.runner.schedule import groups_of
 from dblearn.runner.workers import Workers
 from dblearn.train.choose import Plan
 from dblearn.train.engine import Setup
@@ -49,7 +49,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         assert_same(running.result(timeout=200), dblearn.sweep(**long))
 
     (tmp_path / "model.py").write_text(MODEL)
-    own = tiny | {"model": "model.py:net"}
+    own = tiny | {"model": "model.py:net", "repeats": 2, "label_noise": 0.1}
     assert_same(dblearn.sweep(**own, scheduler=address), dblearn.sweep(**own))
 
 
@@ -63,4 +63,4 @@ def test_an_address_that_is_none(tiny, address):
 def test_workers_that_come_late_find_groups_left():
     plan = Plan(Setup("fused", "cuda", "bfloat16"), 600, True, (), 0, 0)
     alone = Workers(None, None, plan, count=1, local=False)
-    assert [len(group) for group in _groups(PRESETS["paper"].runs(), alone)] == [60] * 20
+    assert [len(group) for group in groups_of(PRESETS["paper"].runs(), alone)] == [60] * 20

@@ -4,14 +4,16 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import dblearn
+from dblearn.cli import main
 from dblearn.paper import PAIR
 from tests.runner.test_sweep import MODEL
-from tests.sweeps import assert_same
+from tests.sweeps import assert_same, flags
 
 
 @pytest.fixture
@@ -38,10 +40,51 @@ def test_the_same_data_and_a_new_grid_keep_the_presets_folds(tiny, tmp_path):
     assert (len(results.runs), results.protocol.folds, results.protocol.epochs) == (35, 5, 5)
 
 
-def test_a_call_that_describes_the_folder_by_itself_trains_just_what_it_says(tiny, tmp_path):
-    dblearn.sweep(**tiny | {"momentum": 0.5, "fraction": 0.5, "first_folds": 1}, out=tmp_path)
-    runs = dblearn.sweep(**tiny | {"lr": 0.1, "momentum": None}, out=tmp_path).runs
-    assert runs.query("lr == 0.1").values[:, :4].tolist() == [[1, k, 0.1, 0.874] for k in range(3)]
+@pytest.mark.parametrize("epochs", [29, 30])
+def test_the_folder_supplies_the_rest_even_where_its_settings_are_the_defaults(
+    bars, tmp_path, epochs
+):
+    dblearn.sweep(bars, momentum=[0.5, 0.9], first_folds=1, epochs=epochs, out=tmp_path)
+    runs = dblearn.sweep(lr=0.1, out=tmp_path).runs
+    assert runs.query("lr == 0.1")[["fold", "momentum"]].values.tolist() == [[0, 0.5], [0, 0.9]]
+
+
+def test_what_is_owed_is_trained_when_a_folder_is_extended(tiny, tmp_path):
+    dblearn.sweep(**tiny, out=tmp_path)
+    (tmp_path / "fraction-1.0_fold-2.npz").unlink()
+    results = dblearn.sweep(out=tmp_path, cells="0.1:0", first_folds=1)
+    assert (len(results.runs), results.missing) == (7, 0)
+
+
+def test_what_is_owed_stays_owed_when_an_extension_is_stopped(tiny, tmp_path, monkeypatch):
+    dblearn.sweep(**tiny, out=tmp_path)
+    (tmp_path / "fraction-1.0_fold-2.npz").unlink()
+    monkeypatch.setattr("dblearn.runner.fill.train", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        dblearn.sweep(out=tmp_path, cells="0.1:0", first_folds=1)
+    assert dblearn.load(tmp_path).missing == 3
+
+
+def test_without_out_the_same_command_resumes_and_another_inherits_nothing(
+    tiny, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    noisy = ["sweep", *flags(tiny), "--label-noise=0.5"]
+    plain = ["sweep", "--lr=0.05", "--folds=2", "--epochs=1"]
+    for command in noisy, plain, noisy, plain:
+        assert main(command) == 0
+    first, second = map(dblearn.load, sorted(Path("runs").iterdir()))
+    assert (first.folder.name, first.protocol.label_noise) == ("sweep", 0.5)
+    assert (second.protocol.data, second.protocol.label_noise) == ("mnist-mini", 0)
+    assert len(first.provenance) == len(second.provenance) == 1
+
+
+def test_earlier_predictions_outlast_an_extension_without_any(tiny, tmp_path):
+    before = dblearn.sweep(**tiny, out=tmp_path).predictions
+    after = dblearn.sweep(out=tmp_path, lr=0.1, predictions=False)
+    new = after.runs.lr == 0.1
+    assert after.predictions[~new].tolist() == before.tolist()
+    assert after.predictions.mask[new].all()
 
 
 def test_what_came_as_a_python_object_must_be_given_again(tiny, tmp_path):

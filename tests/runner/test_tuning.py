@@ -1,12 +1,13 @@
 """Tune, then confirm, and the studies that do."""
 
+from unittest.mock import Mock
+
 import pytest
 import torch
 
 import dblearn
 from dblearn import compare
-from dblearn.paper import EVERYDAY, PAIR
-from dblearn.presets import PRESETS, SGD_TUNING, VERDICT
+from dblearn.presets import PRESETS
 from dblearn.train.network import NAMED
 from tests.sweeps import assert_same
 
@@ -35,7 +36,7 @@ def test_the_grid_widens_until_its_winner_is_inside_and_that_is_confirmed(tiny, 
     ],
 )
 def test_the_cells_beyond_an_edge(cell, adaptive, expected):
-    assert set(compare.beyond(cell, SGD_TUNING, adaptive)) == expected
+    assert set(compare.beyond(cell, PRESETS["tuned-sgd"].cells, adaptive)) == expected
 
 
 def test_nothing_lies_beyond_an_inner_cell_or_below_no_momentum():
@@ -43,20 +44,27 @@ def test_nothing_lies_beyond_an_inner_cell_or_below_no_momentum():
     assert compare.beyond((0.01, 0.5), grid) == compare.beyond((0.01, 0.0), grid) == []
 
 
-def test_the_verdicts_studies_have_the_papers_length_and_compare_on_ten_folds():
-    for name, p in VERDICT.items():
-        assert PRESETS[name] is p
-        assert p.epochs >= 30 and p.folds == 10
-        assert (p.fraction == (1.0,)) == ("tenth" not in name)
-        assert p.confirm or p.first_folds == 10 or name == "map-once"
-    assert VERDICT["tuned-sgd"].confirm == (PAIR, EVERYDAY)
-    long = VERDICT["tuned-tenth-long"].updates(5_400)
-    assert long == pytest.approx(PRESETS["paper"].updates(54_000), rel=0.01)
+def test_a_sweep_that_stops_after_tuning_is_unfinished(tiny, tmp_path, monkeypatch):
+    options = tiny | {"folds": 5, "first_folds": 2, "confirm": [(0.002, 0)], "out": tmp_path}
+    with monkeypatch.context() as patch:
+        patch.setattr("dblearn.runner.tuning.advance", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            dblearn.sweep(**options)
+    assert dblearn.load(tmp_path).missing == 3  # the winner's other folds
+    assert_same(dblearn.sweep(out=tmp_path), dblearn.sweep(**options | {"out": None}))
+
+
+def test_repeats_can_tune_and_be_raised(tiny, tmp_path):
+    options = tiny | {"repeats": 3, "first_folds": 2, "confirm": [(0.002, 0)]}
+    winner = dblearn.sweep(**options, out=tmp_path).requests[0].winner
+    trained = dblearn.sweep(out=tmp_path, repeats=4).runs.groupby(["lr", "momentum"]).size()
+    assert (trained[winner], trained[0.002, 0]) == (4, 4)
+    assert set(trained.drop([winner, (0.002, 0)])) == {2}
 
 
 def test_the_rescaled_mlp_computes_the_same_from_other_weights(tiny):
     nets = []
-    for make in NAMED.values():
+    for make in NAMED["mlp"], NAMED["mlp-rescaled"]:
         torch.manual_seed(0)
         nets.append(make((1, 8, 8), 3))
     x = torch.randn(5, 1, 8, 8)

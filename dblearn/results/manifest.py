@@ -1,0 +1,91 @@
+"""`sweep.json`: all that has been asked of a folder, and where its data and model came from."""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from dblearn.protocol import EXTENT, Cell, Protocol, Run
+from dblearn.request import Request
+from dblearn.results.files import FORMAT, atomically, parse_header, reading
+
+MANIFEST = "sweep.json"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    requests: tuple[Request, ...]  # in the order in which they were made
+    data: dict[str, Any]  # as `Images.describe` gives it
+    source: dict[str, str] = field(default_factory=dict)  # see Results
+    fingerprint: dict[str, Any] | None = None  # of a user's model
+    notes: tuple[str, ...] = ()  # what is worth knowing about the model
+
+    def runs(self) -> list[Run]:
+        return list(dict.fromkeys(run for request in self.requests for run in request.runs()))
+
+    def owed(self, trained: Collection[Run]) -> int:
+        """How many trainings are missing. A winner that is not yet chosen counts as a new cell."""
+        known = sum(run not in trained for run in self.runs())
+        tuning = [request.protocol for request in self.requests if request.undecided]
+        return known + sum(p.splits - p.first_folds for p in tuning)
+
+
+def write(manifest: Manifest, path: Path) -> None:
+    content = asdict(manifest)
+    protocol = content["requests"][-1]["protocol"]
+    content["settings"] = {name: protocol[name] for name in protocol if name not in EXTENT}
+    for request in content["requests"]:
+        protocol = request.pop("protocol")
+        request |= {name: protocol[name] for name in EXTENT}
+    with atomically(path) as file:
+        file.write(json.dumps({"format": FORMAT} | content).encode() + b"\n")
+
+
+def read(path: Path, trained: Collection[Run]) -> Manifest:
+    with reading(path) as file:
+        header = parse_header(file.read(), path)
+        if header["format"] < 3:
+            requests = [_migrated(_protocol(header["protocol"]), trained)]
+        else:
+            requests = [_request(header["settings"], entry) for entry in header["requests"]]
+        return Manifest(
+            tuple(requests),
+            header["data"],
+            header.get("source", {}),
+            header.get("fingerprint"),
+            tuple(header.get("notes", ())),
+        )
+
+
+def _cells(pairs: list[list[float]]) -> tuple[Cell, ...]:
+    return tuple((lr, momentum) for lr, momentum in pairs)
+
+
+def _protocol(stored: dict[str, Any]) -> Protocol:
+    lists: dict[str, Any] = {
+        "cells": _cells(stored["cells"]),
+        "confirm": _cells(stored.get("confirm", [])),
+        "fraction": tuple(stored["fraction"]),
+    }
+    return Protocol(**stored | lists)
+
+
+def _request(settings: dict[str, Any], entry: dict[str, Any]) -> Request:
+    protocol = _protocol(settings | {name: entry[name] for name in EXTENT})
+    winner = tuple(entry["winner"]) if entry["winner"] else None
+    return Request(protocol, _cells(entry["widened"]), winner)
+
+
+def _migrated(p: Protocol, trained: Collection[Run]) -> Request:
+    """Formats 1 and 2 kept only the last request. What its tuning found shows in the trainings."""
+    request = Request(p)
+    if not p.confirm:
+        return request
+    others = [run for run in sorted(trained) if run.cell not in p.confirm]
+    widened = dict.fromkeys(run.cell for run in others if run.cell not in p.cells)
+    request = replace(request, widened=tuple(widened))
+    winners = [run.cell for run in others if run.fold >= p.first_folds]
+    if not winners and all(run in trained for run in request.runs()):
+        winners = [cell for cell in p.confirm if cell in p.cells]  # it needed no more folds
+    return replace(request, winner=next(iter(winners), None))
