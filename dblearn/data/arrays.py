@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dblearn.data.part import NoData, Part, Unlabelled, grouped, read_splits, some
+from dblearn.data.reading import Reading
 from dblearn.data.vocabulary import role_of, split_of, topic_of, words
 from dblearn.errors import InputError
+
+GROUPS = {word + end for word in ("group", "subject", "patient") for end in ("", "s")}
 
 
 class Array(NamedTuple):
@@ -34,8 +37,17 @@ def identified(loads: dict[str, Callable], file: Path, split: str = "") -> list[
     return [Array(key, split_of(key) or split, roles[key], loads[key], file) for key in loads]
 
 
-def read_arrays(arrays: list[Array]) -> list[Part]:
+def read_arrays(arrays: list[Array], reading: Reading) -> list[Part]:
     used: list[Array] = []
+    topic = topic_of(reading.groups) if isinstance(reading.groups, str) else None
+    groups = [array for array in arrays if topic and topic_of(array.name) == topic]
+
+    for array in arrays:
+        if reading.groups is None and not array.role and topic_of(array.name) & GROUPS:
+            raise InputError(
+                f"{array.file}: {array.name!r} may say which rows belong together; give --groups "
+                f"{array.name} if it does, or else remove it"
+            )
 
     def read(split: list[Array], _: Part | None) -> Part:
         roles = grouped(split, lambda array: array.role)
@@ -49,9 +61,15 @@ def read_arrays(arrays: list[Array]) -> list[Part]:
             labels = labels[:, 0]
         files = list(dict.fromkeys(array.file for array in x + y))
         emnist = "emnist" in words(files[0].name)
-        return Part(f"{files[0]} with {y[0].name}", pixels, labels, files=files, sideways=emnist)
+        part = Part(f"{files[0]} with {y[0].name}", pixels, labels, files=files, sideways=emnist)
+        for array in groups:
+            if array.split == x[0].split:
+                part.groups = array.load().ravel()
+                used.append(array)
+        return part
 
-    parts = read_splits(grouped((a for a in arrays if a.role), lambda array: array.split), read)
+    known = [array for array in arrays if array.role and array not in groups]
+    parts = read_splits(grouped(known, lambda array: array.split), read)
     if unused := [array.name for array in arrays if array not in used]:
         parts[0].notes.append(f"Left out the arrays {some(unused)}.")
     return parts

@@ -1,146 +1,212 @@
-"""Which columns of a table hold the pixels, and which one the label."""
+"""Which columns of a table hold the features, which the label, and which the groups."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from dblearn.data.labels import class_name, number
+from dblearn.data.column import Column
 from dblearn.data.layout import fits
-from dblearn.data.part import Part, Unlabelled, some
+from dblearn.data.part import Part, Unlabelled
 from dblearn.data.reading import Reading
-from dblearn.data.vocabulary import natural, words
+from dblearn.data.vocabulary import names_rows, natural
 from dblearn.errors import InputError
 
-LABEL_WORDS = ("label", "labels", "class", "target", "y", "digit", "category")
-INDEX_WORDS = ("id", "index", "idx", "unnamed 0", "row", "image id")
-FIGURES = re.compile(r"\W*\d[\d\W]*")  # meant as a number, though written like (1,234.5) or 12 %
+LABEL_NAMES = ("label", "labels", "target")
+LIKELY_NAMES = ("class", "y", "digit", "category")  # which a feature may have too
+SMALLEST_PICTURE = 16  # pixels
 
 
-class Column:
-    """What a column is like, judged by a sample of its cells."""
-
-    def __init__(self, at: int, name: str, cells: Sequence[str], raw: bool) -> None:
-        self.at, self.name, self.words = at, name, " ".join(words(name))
-        self.title = f"column {at + 1}" + (f" ({name!r})" if name else "")
-        self.pattern = re.sub(r"\d+", "0", name.casefold())
-        self.counts = Counter(map(str.strip, cells))
-        numbers = {cell: value for cell in self.counts if (value := number(cell)) is not None}
-        self.values = np.array(list(dict.fromkeys(numbers.values())))  # in order of appearance
-        figures = {*numbers, *filter(FIGURES.fullmatch, self.counts)} if raw else numbers
-        self.text = 2 * sum(self.counts[cell] for cell in figures) < len(cells)
-        self.distinct = len(self.counts) == len(cells) > 2
-        self.steady = max(self.counts.values()) >= 0.9 * len(cells)  # as a corner pixel may be
-        self.discrete = len(self.values) > 1 and not (self.values % 1).any()
-
-    def is_numbered(self) -> bool:
-        """As classes are: from 0 or 1, without a gap."""
-        unbroken = self.discrete and np.ptp(self.values) + 1 == len(self.values) < 200
-        return unbroken and self.values.min() in (0, 1) and not self.steady
+class Choice(NamedTuple):
+    table: list[Column]
+    label: Column
+    features: list[Column]  # in the order in which the model gets them
+    group: Column | None
 
 
-Choice = tuple[Column, list[Column]]  # the label, and the pixels in order
+def decide(table: list[Column], rows: int, part: Part, reading: Reading) -> Choice:
+    group = None
+    if isinstance(reading.groups, str):
+        group = _find(table, reading.groups, "--groups", part)
+    free = [column for column in table if column is not group and not column.is_idle(rows)]
+    label = None
+    if reading.label_column and reading.label_column not in ("first", "last"):
+        label = _find(table, reading.label_column, "--label-column", part)
+    pixels = pixel_columns(free, reading)
+    if reading.columns:
+        features = _listed(table, part, reading)
+    else:
+        features = pixels or [c for c in free if c.truth or not (c.text or is_index(c, table))]
+    if len(free) < 3:
+        raise Unlabelled(f"{part.where} needs a label and at least two columns of numbers")
+    if not reading.label_column:
+        label = named_label(free, bool(pixels), part)
+    features = [column for column in features if column not in (label, group)]
+    spare = without(free, [label, *features])
+    if pixels and not reading.columns and _starts_with_index(features, label or spare, reading):
+        free.remove(features.pop(0))
+    if reading.label_column in ("first", "last"):
+        label = free[0 if reading.label_column == "first" else -1]
+    label = label or _by_content(free, features, bool(pixels), part, reading)
+    features = without(features, [label])
+    if not reading.columns:
+        _check_doubts(without(free, [label]), features, bool(pixels), table, part)
+    if not features:
+        raise Unlabelled(f"{part.where} has no columns of numbers beside its label")
 
-
-def decide(table: list[Column], part: Part, reading: Reading) -> Choice:
-    label = _told(table, part, reading)
-    # Not pixels: what is text, what numbers the rows, and what is named unlike pixel0, pixel1, ...
-    patterns = Counter(column.pattern for column in table)
-    odd = {column for column in table if patterns[column.pattern] < 3}
-    if 2 * len(odd) >= len(table) or (reading.raw and not reading.shape):
-        odd = set()
-    other = [c for c in table if c is not label and (c.text or c in odd or c.words in INDEX_WORDS)]
-    idle = [c for c in other if c.distinct or (c.text and len(c.counts) == 1)]
-    spare = [c for c in other if c not in idle and c.words not in INDEX_WORDS]
-    pixels = [c for c in table if c is not label and c not in other]
-    if len(pixels) < 2:
-        raise Unlabelled(f"{part.where} has no columns of pixel values")
-    count = len(pixels) - (not label and not spare)  # less a label that is among them
-    if pixels[0].at == 0 and pixels[0].distinct and (reading.raw or not fits(count, reading)):
-        rising = pixels[0].discrete and (np.diff(pixels[0].values) > 0).all()
-        if rising or (not reading.raw and fits(count - 1, reading)):
-            other.insert(0, pixels.pop(0))
-
-    label = label or _guess(spare, pixels, part, reading)
     if not reading.label_column:
         part.notes.append(f"Took the labels from {label.title}.")
-    if left := [column.title for column in other if column is not label]:
-        part.notes.append(f"Left out {', '.join(left)}: neither pixels nor the label.")
-    pixels = [column for column in pixels if column is not label]
-    if len({column.pattern for column in pixels}) == 1 == pixels[0].pattern.count("0"):
-        unsorted, pixels = pixels, sorted(pixels, key=lambda c: natural(c.name.casefold()))
-        if pixels != unsorted:
-            part.notes.append("Put the pixel columns in the order of the numbers in their names.")
-    return label, pixels
+    if left := without(table, [label, group, *features]):
+        part.notes.append(f"Left out {titles(left)}.")
+    return Choice(table, label, _in_order(features, part), group)
 
 
-def follow(table: list[Column], train: Part, part: Part, reading: Reading) -> Choice:
-    """A test table is read as the training table: by its header's names, or else by position."""
-    known, label, pixels = train.columns
-    names, wanted = {column.name for column in table}, {column.name for column in known}
-    if any(names) and label.name not in names and names <= wanted:
-        raise Unlabelled(f"{part.where} has no labels")
-    if names == wanted and len(names) == len(table) == len(known):
-        named = {column.name: column for column in table}
-        table = [named[column.name] for column in known]
-    elif reading.raw and any(names) and (missing := {c.name for c in pixels} - {*names, ""}):
-        raise InputError(f"{part.where} lacks the columns {some(missing)} of {train.where}")
-    elif len(table) != len(known) or (any(names) and names != wanted):
-        return decide(table, part, reading)
-    classes = set(map(class_name, train.labels))
-    for end in (table[0], table[-1]) if not (any(names) or reading.label_column) else ():
-        here, there = ({*map(class_name, column.counts)} for column in (table[label.at], end))
-        if there <= classes and len(there) > len(here & classes):
-            raise InputError(
-                f"{part.where} seems to have its labels in {end.title}, but {train.where} in "
-                f"{label.title}; lay the two out alike, or give --label-column if they are"
-            )
-    return table[label.at], [table[column.at] for column in pixels]
+def without(columns: list[Column], unwanted: list) -> list[Column]:
+    dropped = set(unwanted)
+    return [column for column in columns if column not in dropped]
 
 
-def _told(table: list[Column], part: Part, reading: Reading) -> Column | None:
-    """The column that --label-column names or numbers, or else that the header calls the label."""
-    if (wanted := reading.label_column) is None:
-        named = {column.words: column for column in table[::-1]}
-        if {"x", "z"} <= named.keys():  # lettered as in a spreadsheet: Y is just one of them
-            named.pop("y", None)
-        return next((named[word] for word in LABEL_WORDS if word in named), None)
-    for column in table:
-        if wanted == (str(column.at + 1) if wanted.isdecimal() else column.name.casefold()):
-            return column
-    if wanted not in ("first", "last"):
+def titles(columns: list[Column], joint: str = ", ") -> str:
+    more = f" and {len(columns) - 9:,} more" if columns[9:] else ""
+    return joint.join(column.title for column in columns[:9]) + more
+
+
+def _find(table: list[Column], wanted: str, option: str, part: Part) -> Column:
+    if wanted.isdecimal():
+        found = table[int(wanted) - 1 : int(wanted)]
+    else:
+        found = [column for column in table if column.name.casefold() == wanted.casefold()]
+    if len(found) != 1:
         raise InputError(
-            f"{part.where} has no column {wanted!r}; --label-column takes a name from "
-            f"the header, a number from 1 to {len(table)}, first or last"
+            f"{part.where} has {'more than one' if found else 'no'} column {wanted!r}; {option} "
+            f"takes a name from the header, or a number from 1 to {len(table)}"
         )
-    return None
-
-
-def _guess(spare: list[Column], pixels: list[Column], part: Part, reading: Reading) -> Column:
-    """The only column that can be the label: a `spare` one, or one among the supposed pixels."""
-    if reading.label_column:
-        return (min if reading.label_column == "first" else max)(spare + pixels, key=lambda c: c.at)
-    if not (spare or reading.raw or fits(len(pixels) - 1, reading)) and fits(len(pixels), reading):
-        raise Unlabelled(
-            f"{part.where} has no labels: its {len(pixels):,} columns of numbers make a whole "
-            "image; if one of them is the label, give --label-column and --shape"
-        )
-    ends = [pixels[0], pixels[-1]]
-    # An image's label is at one end of it. A plain table's may be anywhere.
-    found = spare + [c for c in (pixels if reading.raw else [] if spare else ends) if c.discrete]
-    if found == ends and not reading.raw:
-        white = max(column.values.max() for column in pixels[1:-1] or ends)
-        found = [one for one, other in (ends, ends[::-1]) if _beats(one, other, white)]
-    if len(found) != 1 or (reading.raw and not spare and not found[0].is_numbered()):
-        options = " or ".join(column.title for column in (found or ends)[:9])
-        raise InputError(f"{part.where}: labels could be in {options}; give --label-column")
     return found[0]
 
 
-def _beats(label: Column, pixel: Column, white: float) -> bool:
-    """Whether only the one is numbered as classes are, and the other is as the pixels are."""
+def _listed(table: list[Column], part: Part, reading: Reading) -> list[Column]:
+    """The columns of --columns, in the table's order."""
+    places: set[int] = set()
+    for item in reading.columns:
+        ends = item.split("-") if re.fullmatch(r"\d+-\d+", item) else [item]
+        found = [_find(table, end, "--columns", part).at for end in ends]
+        places.update(range(min(found), max(found) + 1))
+    return [table[at] for at in sorted(places)]
+
+
+def is_index(column: Column, table: list[Column]) -> bool:
+    """Whether it is how pandas or R saves the rows' index: under no name, before the named ones."""
+    if column.words.startswith("unnamed "):
+        return True
+    return not column.name and bool(table[-1].name) and not any(c.name for c in table[: column.at])
+
+
+def pixel_columns(free: list[Column], reading: Reading) -> list[Column]:
+    """The columns of a picture, named alike as pixel0 and pixel1 are. A plain table has none."""
+    if (reading.raw and not reading.shape) or 1 in reading.size:
+        return []
+    patterns = Counter(column.pattern for column in free)
+    pixels = [column for column in free if patterns[column.pattern] > 2 and not column.text]
+    return pixels if len(pixels) >= max(SMALLEST_PICTURE, len(free) / 2) else []
+
+
+def _starts_with_index(pixels: list[Column], has_label: object, reading: Reading) -> bool:
+    """Whether the first column differs in every row, and is one too many for a picture."""
+    count = len(pixels) if has_label else len(pixels) - 1
+    one_too_many = fits(count - 1, reading) and not fits(count, reading)
+    return pixels[0].at == 0 and pixels[0].distinct and one_too_many
+
+
+def named_label(free: list[Column], picture: bool, part: Part) -> Column | None:
+    """The column that the header calls the label, if it calls any so."""
+    names = {column.words for column in free}
+    named = [column for column in free if column.words in LABEL_NAMES + LIKELY_NAMES]
+    if "x" in names and ("z" in names or len(named) > 1):  # then y is a coordinate or a letter
+        named = [column for column in named if column.words != "y"]
+    if len(named) == 1 and named[0].words in LIKELY_NAMES and not picture:
+        rivals = free if "x" in names else [free[0], free[-1]]
+        named += [column for column in without(rivals, named) if column.is_like_classes()]
+    if len(named) > 1:
+        raise _which(named, part)
+    return named[0] if named else None
+
+
+def _by_content(
+    free: list[Column], features: list[Column], picture: bool, part: Part, reading: Reading
+) -> Column:
+    """The only column that can be the label."""
+    ends, spare = [free[0], free[-1]], without(free, features)
+    if reading.raw and not picture:
+        found = [column for column in free if column.text or column.whole]
+        if len(found) == 1 and found[0] in ends and found[0].is_like_classes():
+            return found[0]
+        raise _which(found or ends, part)
+    if not spare and fits(len(features), reading) and not fits(len(features) - 1, reading):
+        raise Unlabelled(
+            f"{part.where} has no labels: its {len(features):,} columns of numbers make a whole "
+            "image; if one of them is the label, give --label-column and --shape"
+        )
+    found = spare or [column for column in ends if column.whole]
+    if not spare and found == ends:
+        white = max(column.values.max(initial=0) for column in free[1:-1] or ends)
+        found = [one for one, other in (ends, ends[::-1]) if _is_label_beside(one, other, white)]
+    if len(found) != 1:
+        raise _which(found or ends, part)
+    return found[0]
+
+
+def _is_label_beside(label: Column, pixel: Column, white: float) -> bool:
+    """Whether `label` is numbered as classes are, while `pixel` is clearly a pixel."""
     top = pixel.values.max()
     rich = top > label.values.max() and (len(pixel.values) > len(label.values) or 2 * top > white)
     plausible = top < 2 * white and (pixel.steady or rich)
     return plausible and label.is_numbered() and not pixel.is_numbered()
+
+
+def _which(candidates: list[Column], part: Part) -> InputError:
+    options = titles(candidates, " or ")
+    return InputError(f"{part.where}: labels could be in {options}; give --label-column")
+
+
+def _check_doubts(
+    others: list[Column], features: list[Column], picture: bool, table: list[Column], part: Part
+) -> None:
+    """Refuse to use what may only name rows, and to leave out what may be a feature."""
+    doubts = {}
+    for column in others:
+        if is_index(column, table):
+            continue
+        if names_rows(column.name) and not column.distinct and (column.text or column.whole):
+            doubts[column] = "may name rows that belong together; if so, give it as --groups"
+        elif picture:
+            continue  # what is no pixel cannot be part of a picture
+        elif column.text and not column.truth:
+            doubts[column] = (
+                f"holds text such as {max(column.counts)[:20]!r}; code it as numbers, or give it "
+                "as --label-column, or as --groups if it names rows that belong together"
+            )
+        elif column.may_number_rows():
+            doubts[column] = "may only number the rows; if it is a feature, list it in --columns"
+    for column, doubt in doubts.items():
+        raise InputError(
+            f"{part.where}: {column.title} {doubt}. To go without {titles(list(doubts))}, "
+            f"give --columns {_ranges(without(features, list(doubts)))}"
+        )
+
+
+def _ranges(columns: list[Column]) -> str:
+    """As --columns takes them: 2-5,7."""
+    numbers = {column.at + 1 for column in columns}
+    starts = sorted(n for n in numbers if n - 1 not in numbers)
+    ends = sorted(n for n in numbers if n + 1 not in numbers)
+    return ",".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))
+
+
+def _in_order(features: list[Column], part: Part) -> list[Column]:
+    """Columns whose names differ in just one number go by it, even if sorted as text."""
+    patterns = {column.pattern for column in features}
+    if len(patterns) > 1 or patterns.pop().count("0") != 1:
+        return features
+    ordered = sorted(features, key=lambda column: natural(column.name.casefold()))
+    if ordered != features:
+        part.notes.append("Put the columns in the order of the numbers in their names.")
+    return ordered

@@ -1,7 +1,8 @@
 """Picture files and Pillow images, of any mode and size, decoded into one array."""
 
 from collections import Counter
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +20,17 @@ def decode(parts: list[Part], reading: Reading) -> list[Part]:
     pictures = [picture for part in parts for picture in part.pixels]
     sizes: Counter[tuple[int, ...]] = Counter()
     modes = set()
-    for picture in pictures:  # the headers alone, so that limits hold before anything is decoded
+    trained: Counter[tuple[int, ...]] = Counter()  # the sizes of the training part
+    for i, picture in enumerate(pictures):  # headers alone, so that limits hold before decoding
         with suppress(*DAMAGE), _opened(picture) as image:
             turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
-            sizes[image.size if turned else (image.height, image.width)] += 1
+            size = image.size if turned else (image.height, image.width)
+            sizes[size] += 1
+            trained[size] += i < len(parts[0].pixels)
             base = "L" if image.mode in ("1", "L", "LA") else "RGB"
             wide = image.mode[0] in "IF"
             modes.add(image.mode[0] if wide else base + "A" * image.has_transparency_data)
-    height, width = reading.size or max(sizes, key=sizes.__getitem__, default=(1, 1))
+    height, width = reading.size or max(trained, key=trained.__getitem__, default=(1, 1))
     wide = bool(modes & {"I", "F"})
     mode = "F" if wide else "RGB" if modes & {"RGB", "RGBA"} else "L"
     mode += "A" if not wide and modes & {"LA", "RGBA"} else ""
@@ -67,5 +71,11 @@ def _fitted(image: Image.Image, mode: str, height: int, width: int) -> np.ndarra
     return array if gain == 1 else array * gain
 
 
-def _opened(picture: Path | Image.Image) -> AbstractContextManager[Image.Image]:
-    return Image.open(picture) if isinstance(picture, Path) else nullcontext(picture)
+@contextmanager
+def _opened(picture: Path | Image.Image) -> Iterator[Image.Image]:
+    if isinstance(picture, Path):
+        # Given a path, Pillow maps a TIFF into memory, and scrambles one that is stored turned.
+        with picture.open("rb") as file:
+            yield Image.open(file)
+    else:
+        yield picture

@@ -30,8 +30,12 @@ def read(root: Path, files: list[Path], reading: Reading) -> list[Part]:
         parts = read_splits(splits, split)
     else:
         parts = [_classes(root, files, None, reading)]
-        if len(alike := [folder.name for folder in top if split_of(folder.name)]) > 1:
-            parts[0].notes.append(f"Took {some(alike)} as classes, not as splits.")
+        alike = [folder.name for folder in top if split_of(folder.name)]
+        if len(alike) > 1 and not reading.label_column:
+            raise InputError(
+                f"{root}: {some(alike)} are named as splits, but hold no class folders; if they "
+                "are classes, give --label-column first"
+            )
     return decode(parts, reading)
 
 
@@ -63,4 +67,11 @@ def _classes(folder: Path, files: list[Path], train: Part | None, reading: Readi
         )
     classes = grouped(labels, labels.get)
     files = [path for name in in_order(classes) for path in classes[name]]
-    return Part(str(folder), files, np.array([labels[f] for f in files], object), files=files)
+    part = Part(str(folder), files, np.array([labels[f] for f in files], object), files=files)
+    if reading.groups == "folder":  # class/patient/picture, or under "last" patient/class/picture
+        part.groups = [file.parents[reading.label_column == "last"].name for file in files]
+    elif reading.groups is None and any(len(names) > 1 for names in inner):
+        part.notes.append(
+            "If each inner folder holds one subject's pictures, give --groups folder."
+        )
+    return part

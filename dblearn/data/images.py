@@ -18,6 +18,10 @@ class Images:
     train: int  # how many of the images are for training
     classes: tuple[str, ...]
     notes: tuple[str, ...] = ()  # what was assumed in reading them, a sentence each
+    # For each training image, and for each test image, a number from 0 that it shares with its
+    # copies and its group. None if no two of them belong together.
+    groups: np.ndarray | None = None
+    test_groups: np.ndarray | None = None
 
     @property
     def test(self) -> int:
@@ -30,13 +34,17 @@ class Images:
 
     @cached_property
     def sha256(self) -> str:
-        """Equal for the same images, labels and split, whatever files they came from."""
+        """Equal for the same images, labels, split and groups, whatever files they came from."""
         digest = hashlib.sha256(repr((self.train, self.test, self.shape)).encode())
         digest.update(np.ascontiguousarray(self.pixels).data)
         digest.update(self.labels.astype("<i8").data)
+        if self.groups is not None:  # they decide the folds
+            digest.update(self.groups.astype("<i8").data)
         return digest.hexdigest()
 
     def describe(self) -> dict[str, Any]:
+        sets = {"groups": self.groups, "test_groups": self.test_groups}
+        counts = {key: int(each.max()) + 1 for key, each in sets.items() if each is not None}
         return {
             "name": self.name,
             "train": self.train,
@@ -45,4 +53,5 @@ class Images:
             "classes": list(self.classes),
             "sha256": self.sha256,
             "notes": list(self.notes),
+            **counts,
         }

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from dblearn.data.part import Part, some
-from dblearn.data.reading import MAX_CLASSES
+from dblearn.data.reading import MAX_CLASSES, Reading
 from dblearn.data.vocabulary import natural
 from dblearn.errors import InputError
 
+MANY_CLASSES = 20
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 NO_VALUE = re.compile(r"(?i)#[a-z].*|#+|n/?a|nan|null|-?inf|[?-]")  # as spreadsheets say it
 
@@ -41,35 +42,62 @@ def in_order(names: Iterable[str]) -> list[str]:
 
 
 def to_indices(
-    parts: list[Part], names: Sequence[str], notes: list[str]
+    parts: list[Part], names: Sequence[str], reading: Reading, notes: list[str]
 ) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Every part's labels, and the classes. `names` are those of the labels 0, 1, 2 and so on."""
-    coded = [_coded(part, notes) for part in parts]
-    classes = in_order(coded[0][1])
-    if len(classes) < 2:
-        raise InputError(f"{parts[0].where}: every image is of one class, {classes[0]!r}")
-    if len(classes) > MAX_CLASSES:
-        raise InputError(
-            f"{parts[0].where}: {len(classes):,} classes are over the limit of {MAX_CLASSES:,}"
-        )
-    index = {name: i for i, name in enumerate(classes)}
-    labels = []
+    """Every part's labels, with -1 for an unlabelled row, and the classes.
+
+    `names` are those of the labels 0, 1, 2 and so on.
+    """
+    coded = [_coded(part, reading, notes) for part in parts]
+    no_class = _no_class(reading)
+    classes = in_order(set(coded[0][1]) - {no_class})
+    _check_classes(classes, np.bincount(coded[0][0]), parts[0].where, reading)
+    index = {name: i for i, name in enumerate(classes)} | {no_class: -1}
+    pieces = []
     for part, (codes, found) in zip(parts, coded, strict=True):
-        labels.append(np.array([index.get(name, -1) for name in found], np.int64)[codes])
-        if labels[-1][first := int(labels[-1].argmin())] < 0:
-            name = found[codes[first]]
-            raise InputError(f"{part.place(first)}: the class {name!r} has no training images")
-    spellings = Counter(map(str.casefold, classes))
-    if alike := [name for name in classes if spellings[name.casefold()] > 1]:
-        notes.append(f"Kept classes apart that differ only in case: {some(alike)}.")
-    if classes[0] == "-1" and classes[1:] != ["1"]:
-        notes.append("Took -1 as a class. It often marks unlabelled images: if so, remove them.")
+        for code, name in enumerate(found):
+            if name not in index:
+                place = part.place(int((codes == code).argmax()))
+                raise InputError(f"{place}: the class {name!r} has no training images")
+        pieces.append(np.array([index[name] for name in found], np.int64)[codes])
+    labels = np.concatenate(pieces)
+    if left := np.count_nonzero(labels < 0):
+        notes.append(f"Left out {left:,} rows with the label {no_class!r}, as unlabelled.")
     if all(name.isdecimal() and int(name) < len(names) for name in classes):
         classes = [str(names[int(name)]) for name in classes]
-    return np.concatenate(labels), tuple(classes)
+    return labels, tuple(classes)
 
 
-def _coded(part: Part, notes: list[str]) -> tuple[np.ndarray, list[str]]:
+def _no_class(reading: Reading) -> str | None:
+    """The label of the rows that are to be left out."""
+    return None if reading.unlabelled in (None, "none") else class_name(reading.unlabelled)
+
+
+def _check_classes(classes: list[str], counts: np.ndarray, where: str, reading: Reading) -> None:
+    if len(classes) < 2:
+        raise InputError(f"{where}: every image is of one class, {some(classes) or 'unlabelled'}")
+    if len(classes) > MANY_CLASSES and (lone := np.count_nonzero(counts == 1)) > len(classes) / 4:
+        raise InputError(
+            f"{where}: its labels take {len(classes):,} values, {lone:,} of them in just one row. "
+            "dblearn classifies, and cannot predict a quantity: sort the values into a few classes"
+        )
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"{where}: {len(classes):,} classes are over the limit of {MAX_CLASSES:,}")
+    if classes[0] == "-1" and classes[1:] != ["1"] and reading.unlabelled is None:
+        raise InputError(
+            f"{where}: the label -1 often marks rows without a class; give --unlabelled -1 to "
+            "leave them out, or --unlabelled none if it is a class"
+        )
+    # Single letters are exempt, since a and A are classes of handwriting.
+    spellings = Counter(name.casefold() for name in classes if len(name) > 1)
+    if alike := [name for name in classes if spellings[name.casefold()] > 1]:
+        raise InputError(
+            f"{where}: the classes {some(alike)} differ only in case; spell them alike if they "
+            "are one, or else rename them"
+        )
+
+
+def _coded(part: Part, reading: Reading, notes: list[str]) -> tuple[np.ndarray, list[str]]:
     """A code for each image, and the class name of each code."""
     labels = part.labels
     if labels.ndim == 2 and labels.shape[1] == 1:
@@ -86,7 +114,7 @@ def _coded(part: Part, notes: list[str]) -> tuple[np.ndarray, list[str]]:
     blank = np.array([not name for name in found] + [True])[codes]  # a missing label's code is -1
     if blank.any():
         raise InputError(f"{part.place(int(blank.argmax()))} has no label")
-    if part.rows:
+    if part.rows and _no_class(reading) not in found:
         _check_strays(part, codes, found)
     return codes, found
 

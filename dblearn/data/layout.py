@@ -78,6 +78,13 @@ def resized(array: np.ndarray, where: str, reading: Reading, notes: list[str]) -
         )
         array = np.stack([np.asarray(plane) for plane in planes]).reshape(len(array), -1, *size)
     if channels < array.shape[1]:
-        greys = (Image.fromarray(image.transpose(1, 2, 0)).convert("L") for image in array)
-        array = np.stack([np.asarray(grey)[None] for grey in greys])
+        array = greyed(array)
     return np.broadcast_to(array, (len(array), channels, *size))
+
+
+def greyed(array: np.ndarray) -> np.ndarray:
+    """With one channel, from one or three."""
+    if array.shape[1] == 1:
+        return array
+    greys = (Image.fromarray(image.transpose(1, 2, 0)).convert("L") for image in array)
+    return np.stack([np.asarray(grey)[None] for grey in greys])

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from PIL import Image
 
 from dblearn.data.arrays import identified, read_arrays
@@ -14,19 +16,24 @@ from dblearn.data.decoding import decode
 from dblearn.data.images import Images
 from dblearn.data.part import Part, some
 from dblearn.data.reading import Reading
+from dblearn.data.vocabulary import names_rows, role_of, split_of
 from dblearn.errors import InputError
 
 FORMS = (
     "a name, a path, (x, y), (x_train, y_train, x_test, y_test), ((x_train, y_train), "
     "(x_test, y_test)), a data set of (image, label) items, or a (train, test) pair of those"
 )
+READ_TWICE = 256  # items of a data set, to see whether its transform is random
 WHERE = ("the training data", "the test data")
 
 
 def load(source: Any, seed: int, reading: Reading) -> Images:
     if isinstance(source, Mapping):  # scikit-learn's Bunch is one
-        loads: Any = {str(key): partial(_array, value, str(key)) for key, value in source.items()}
-        parts = read_arrays(identified(loads, Path("the data")))
+        given = {str(key): value for key, value in source.items()}
+        keys = sorted((key for key in given if role_of(key) == "images"), key=_is_for_testing)
+        given |= zip(keys, _by_name([given[key] for key in keys]), strict=True)
+        loads: Any = {key: partial(_array, value, key) for key, value in given.items()}
+        parts = read_arrays(identified(loads, Path("the data")), reading)
         return assemble("arrays", parts, seed, reading, list(source.get("target_names", ())))
     members = list(source) if isinstance(source, tuple | list) and len(source) <= 4 else [source]
     if len(members) in (1, 2) and all(map(_is_data_set, members)):
@@ -37,7 +44,35 @@ def load(source: Any, seed: int, reading: Reading) -> Images:
         raise InputError(f"data must be {FORMS}, not this {type(source).__name__}")
     if len(members) == 4 and _values(members[1]) == _values(members[0]) > _values(members[2]):
         members[1], members[2] = members[2], members[1]  # the order of train_test_split
-    return assemble("arrays", _parts(members[::2], members[1::2], reading), seed, reading)
+    return assemble("arrays", _parts(_by_name(members[::2]), members[1::2], reading), seed, reading)
+
+
+def _is_for_testing(key: str) -> bool:
+    return split_of(key) != "train"
+
+
+def _by_name(inputs: list[Any]) -> list[Any]:
+    """The inputs, of which any data frames have become numbers, in the first one's order."""
+    frames = [each for each in inputs if isinstance(each, pd.DataFrame)]
+    return [
+        _numbers(each, frames[0]) if isinstance(each, pd.DataFrame) else each for each in inputs
+    ]
+
+
+def _numbers(frame: pd.DataFrame, first: pd.DataFrame) -> np.ndarray:
+    if missing := [name for name in first.columns if name not in frame.columns]:
+        raise InputError(f"the test data lacks the columns {some(missing)}")
+    if not frame.columns.equals(first.columns):
+        frame = frame[first.columns]
+    if texts := [name for name, kind in frame.dtypes.items() if not is_numeric_dtype(kind)]:
+        raise InputError(f"the columns {some(texts)} hold no numbers; code them so, or drop them")
+    if indices := [name for name in frame.columns if names_rows(str(name))]:
+        raise InputError(
+            f"the columns {some(indices)} seem to name rows, which may betray their labels; "
+            "drop them, or give .to_numpy() if they are features"
+        )
+    array = frame.to_numpy()
+    return frame.to_numpy(float, na_value=np.nan) if array.dtype == object else array
 
 
 def _is_data_set(source: Any) -> bool:
@@ -75,6 +110,13 @@ def _items(data_set: Any, reading: Reading) -> tuple[list, list]:
     size = 1 if isinstance(first, Image.Image) else _array(first, "an image").size
     reading.check_size("the data set", (len(data_set), size))
     items = [data_set[i] for i in range(len(data_set))]
+    for i in range(0, len(items), len(items) // READ_TWICE + 1):
+        once, again = (_array(item[0], "an image") for item in (items[i], data_set[i]))
+        if once.tobytes() != again.tobytes():
+            raise InputError(
+                "the data set gives another image each time that it is read, and dblearn reads it "
+                "once; take the random transform out of it, and apply it in your model's forward"
+            )
     return [item[0] for item in items], [item[1] for item in items]
 
 

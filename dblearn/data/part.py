@@ -26,7 +26,8 @@ class Part:
     notes: list[str] = field(default_factory=list)
     files: Sequence[Path] = ()
     rows: list[int] = field(default_factory=list)  # each image's row in a table
-    columns: Any = None  # a table's: all of them, the label's, and the pixels'
+    groups: Any = None  # each image's, if --groups names where they are
+    columns: Any = None  # a table's `Choice`
     white: float | None = None  # the value of white, if the format fixes it
     channels_first: bool = False  # known to be so, if the array has four axes
     sideways: bool = False  # as EMNIST is stored

@@ -14,12 +14,19 @@ NAMES = ("mnist", "fashion-mnist", "mnist-mini", "mnist-1d")
 READING = {
     "label_column": "the CSV column that holds the labels: its name, its number from 1, "
     "first or last. For folders within folders: first or last",
+    "columns": "the CSV columns that hold the features: names, numbers or ranges, such as 2-9,age",
+    "groups": "what says which rows belong together, such as one patient's, and so stay on one "
+    "side of every split: a CSV column, an array of an .npz file, or folder for pictures",
+    "copies": "yes or no: whether equal rows are copies, and so stay on one side of every split",
+    "unlabelled": "the label, such as -1, of rows that have no class and are left out; or none",
     "shape": "HEIGHTxWIDTH or CHANNELSxHEIGHTxWIDTH: how a flat row of pixels is laid out, "
     "or the size that images are scaled to",
     "pixel_max": "the value of a white pixel, such as 1, 16 or 255",
     "transpose": "yes or no: swap each image's rows and columns (default: only for EMNIST)",
     "raw": "true or false: hand your own model the values as given, not scaled to bytes",
 }
+
+ARRAY = "<array>"  # stands for groups that were given in Python
 
 MAX_VALUES = 2**32  # in one data set: 4 GiB as bytes, so a quarter as many under --raw
 MAX_IMAGES = 10_000_000
@@ -32,6 +39,10 @@ class Reading:
     """The options of `READING`, checked."""
 
     label_column: str | None = None
+    columns: tuple[str, ...] = ()
+    groups: str | tuple[Any, ...] | None = None  # where they are, or one for each row
+    copies: bool | None = None
+    unlabelled: str | None = None
     shape: tuple[int, ...] = ()
     pixel_max: float | None = None
     transpose: bool | None = None
@@ -65,6 +76,10 @@ class Reading:
 def parse(options: dict[str, Any]) -> Reading:
     parsers: dict[str, values.Parser] = {
         "label_column": lambda value: str(value).strip().casefold(),
+        "columns": _columns,
+        "groups": _groups,
+        "copies": values.switch,
+        "unlabelled": str,
         "shape": _shape,
         "pixel_max": values.positive,
         "transpose": values.switch,
@@ -75,6 +90,33 @@ def parse(options: dict[str, Any]) -> Reading:
     if reading.raw and reading.pixel_max:
         raise InputError("--raw keeps the values as given, so it cannot go with --pixel-max")
     return reading
+
+
+def as_text(options: dict[str, Any]) -> dict[str, str]:
+    """The options as the command takes them, and as a folder keeps them."""
+    reading = parse(options)
+    texts = {name: str(value) for name, value in options.items()}
+    if reading.columns:
+        texts["columns"] = ",".join(reading.columns)
+    if isinstance(reading.groups, tuple):
+        texts["groups"] = ARRAY
+    return texts
+
+
+def _columns(value: Any) -> tuple[str, ...]:
+    """Only commas separate them, since a column's name may hold spaces."""
+    items = value.split(",") if isinstance(value, str) else values.items(value)
+    return tuple(str(item).strip() for item in items)
+
+
+def _groups(value: Any) -> str | tuple[Any, ...]:
+    if isinstance(value, str) and value == ARRAY:
+        raise ValueError("came as an array, which a folder does not keep; give it again")
+    if isinstance(value, str | int):
+        return str(value).strip()
+    if getattr(value, "ndim", 1) != 1:
+        raise ValueError("must name a column, or hold one value for each row")
+    return tuple(values.items(value.tolist() if hasattr(value, "tolist") else value))
 
 
 def _shape(value: Any) -> tuple[int, ...]:

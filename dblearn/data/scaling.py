@@ -1,4 +1,4 @@
-"""From values on any scale to bytes, saying what that costs; or under --raw to float32."""
+"""From values on any scale to bytes, or under --raw to float32. Test rows never set the scale."""
 
 import numpy as np
 
@@ -7,28 +7,36 @@ from dblearn.data.reading import Reading
 from dblearn.errors import InputError
 
 BLOCK = 1 << 22  # values converted at a time
-DIM = 32  # data that stays below this is unlikely to be meant as 0 to 255
+DIM = 1 / 8  # of white. Data that stays below this is unlikely to be meant on that scale
+FLAT = 8  # a standard deviation, in bytes, below which rounding has taken most of the contrast
 RAW = "--raw hands your own model the values as given"
-Range = tuple[float, float]
+Range = tuple[float, float]  # black and white
 
 
-def scaled(parts: list[Part], reading: Reading, notes: list[str]) -> list[np.ndarray]:
-    """The pixels of each part, once they are laid out."""
-    extremes = [(float(part.pixels.min()), float(part.pixels.max())) for part in parts]
-    # Negative values mean standardised data, whose parts must be stretched alike.
-    signed = [end for ends in extremes if ends[0] < 0 for end in ends]
-    arrays = []
-    for part, own in zip(parts, extremes, strict=True):
-        if not all(abs(end) <= (most := np.finfo(np.float32).max.item()) for end in own):
+def scaled(
+    parts: list[Part], training: np.ndarray, reading: Reading, notes: list[str]
+) -> list[np.ndarray]:
+    """The pixels of each part, once laid out. `training` marks rows, all in the first part."""
+    arrays, span, dark = [], None, None
+    training = training[: len(parts[0].pixels)]
+    for part in parts:
+        most = np.finfo(np.float32).max.item()
+        if not (-most <= float(part.pixels.min()) and float(part.pixels.max()) <= most):
             bad = ~(np.abs(part.pixels) <= np.float64(most))
             raise _refusal(part, bad, "is not a finite number in single precision")
-        if reading.raw:  # only a picture file is known to have transparency, not one more channel
-            array = _on_background(part.pixels, notes) if part.white == 255 else part.pixels
-            arrays.append(array.astype(np.float32, copy=False))
+        if reading.raw:
+            array = part.pixels
+        elif span is None:
+            span = _training_range(part, training, reading, notes)
+            array = _bytes(part, span, notes)
+            _check_rounding(part, array, span, reading)
         else:
-            span = (min(signed), max(signed)) if own[0] < 0 else own
-            span = _black_and_white(part, *span, reading, notes)
-            arrays.append(_on_background(_bytes(part, *span, part is parts[0], notes), notes))
+            array = _bytes(part, _test_range(part, span, reading), notes)
+        # As given, only a picture file is known to have transparency, and not one more channel.
+        if array.shape[1] in (2, 4) and (part.white == 255 or not reading.raw):
+            dark = _is_ink_dark(array) if dark is None else dark
+            array = _on_background(array, bool(dark), notes)
+        arrays.append(array.astype(np.float32, copy=False) if reading.raw else array)
     return arrays
 
 
@@ -37,71 +45,117 @@ def _refusal(part: Part, bad: np.ndarray, why: str) -> InputError:
     return InputError(f"{part.place(int(at[0]))}: the pixel value {part.pixels[at]:g} {why}")
 
 
-def _black_and_white(part: Part, low: float, high: float, reading: Reading, notes: list) -> Range:
-    white = reading.pixel_max or part.white
-
-    def whole() -> bool:
-        return part.pixels.dtype.kind != "f" or not any((b % 1).any() for b in _blocks(part.pixels))
-
-    if low < 0:
-        signed = -1 <= low <= -0.5 and high <= 1
-        if white or low == high or (whole() and not signed):
-            raise _refusal(part, part.pixels < 0, f"is negative; {RAW}")
-        low, high = (-1, 1) if signed else (low, high)
-        notes.append(f"Took pixel values of {low:.4g} as black and {high:.4g} as white.")
-        return low, high
-    if not white:
-        white = 1 if high < 1.001 else 255
-        if white == 255 and high < DIM and not whole():
-            why = f"is the largest, so white is unclear; give --pixel-max, or {RAW}"
-            raise _refusal(part, part.pixels == high, why)
-        if white == 1 or part.pixels.dtype != np.uint8:
-            notes.append(f"Took pixel values as running from 0 to {white}.")
-    if high > white * 1.001:
-        why = f"is above {white:g}; if it is meant, give white's value with --pixel-max, or {RAW}"
-        raise _refusal(part, part.pixels > white * 1.001, why)
-    if high * 256 < white * DIM and not reading.pixel_max:
-        notes.append(f"No pixel is above {high:g} of {white:g}; --pixel-max would brighten them.")
-    return 0, white
-
-
 def _blocks(array: np.ndarray) -> list[np.ndarray]:
     return np.array_split(array, min(len(array), array.size // BLOCK + 1))
 
 
-def _bytes(part: Part, black: float, white: float, judge: bool, notes: list[str]) -> np.ndarray:
-    """If `judge`, refuses a table that bytes would ruin, and warns of such images."""
-    given = part.pixels
-    if given.dtype == np.uint8 and (black, white) == (0, 255):
+def _is_whole(array: np.ndarray) -> bool:
+    return array.dtype.kind != "f" or not any((block % 1).any() for block in _blocks(array))
+
+
+def _is_signed(low: float, high: float) -> bool:
+    """Whether the values run from -1 to 1."""
+    return -1 <= low <= -0.5 and high <= 1
+
+
+def _training_range(part: Part, rows: np.ndarray, reading: Reading, notes: list[str]) -> Range:
+    low = float(part.pixels.min(axis=(1, 2, 3))[rows].min())
+    high = float(part.pixels.max(axis=(1, 2, 3))[rows].max())
+    white = reading.pixel_max or part.white
+    if low < 0 and not white:
+        if _is_signed(low, high):
+            low, high = -1, 1
+        elif low == high or _is_whole(part.pixels):
+            raise _refusal(part, part.pixels < 0, f"is negative; {RAW}")
+        elif 1 in part.pixels.shape[2:]:
+            raise InputError(
+                f"{part.where}: standardised values from {low:.3g} to {high:.3g} are no "
+                f"pixels; {RAW}"
+            )
+        notes.append(f"Took pixel values of {low:.4g} as black and {high:.4g} as white.")
+        return low, high
+    if not white:
+        white = 1 if high < 1.001 else 255
+        if white == 1 or part.pixels.dtype != np.uint8:
+            notes.append(f"Took pixel values as running from 0 to {white}.")
+    if 0 < high < DIM * white and not reading.pixel_max:
+        why = f"is the largest, so white is unclear; give --pixel-max, or {RAW}"
+        raise _refusal(part, part.pixels == high, why)
+    return 0, white
+
+
+def _test_range(part: Part, training: Range, reading: Reading) -> Range:
+    """The training part's range, unless the test part is plainly on another of the usual ones."""
+    low, high = float(part.pixels.min()), float(part.pixels.max())
+    if reading.pixel_max or part.white or (low < 0 and training[0] < 0):
+        return training
+    if low < 0:
+        return (-1, 1) if _is_signed(low, high) else training
+    if high < 1.001:
+        return 0, 1
+    return (0, 255) if high >= DIM * 255 and _is_whole(part.pixels) else training
+
+
+def _bytes(part: Part, span: Range, notes: list[str]) -> np.ndarray:
+    given, (black, white) = part.pixels, span
+    if given.dtype == np.uint8 and span == (0, 255):
         return given
-    array = np.empty(given.shape, np.uint8)
+    if black == 0 and given.min() < 0:
+        raise _refusal(part, given < 0, f"is negative; {RAW}")
+    if black == 0 and float(given.max()) > white * 1.001:
+        why = f"is above {white:g}; if it is meant, give white's value with --pixel-max, or {RAW}"
+        raise _refusal(part, given > white * 1.001, why)
+    array, clipped = np.empty(given.shape, np.uint8), 0
     for target, block in zip(_blocks(array), _blocks(given), strict=True):
-        target[:] = np.rint((block.astype(float) - black) * (255 / (white - black))).clip(0, 255)
-    lost = ((given.max(0) > given.min(0)) & (array.max(0) == array.min(0))).sum()
-    harms = []
-    if lost > array[0].size // 100:
-        harms.append(f"{lost:,} of the {array[0].size:,} values in each image round to a constant")
-    if black < 0 and (black, white) != (-1, 1):
-        harms.append(f"standardised values from {black:.3g} to {white:.3g} are rescaled to [-1, 1]")
-    if judge and harms:
-        if 1 in array.shape[2:]:
-            raise InputError(f"{part.where}: as bytes, {' and '.join(harms)}; {RAW}")
-        notes.append(f"Warning: as bytes, {' and '.join(harms)}; {RAW}.")
+        rounded = np.rint((block.astype(float) - black) * (255 / (white - black)))
+        target[:] = rounded.clip(0, 255)
+        clipped += int(np.count_nonzero(target != rounded))
+    outside = f"{clipped:,} of the test values lie outside the training values' range"
+    if clipped > given.size / 100:
+        raise InputError(f"{part.where}: {outside}; scale both alike, or {RAW}")
+    if clipped:
+        notes.append(f"{outside}, and are taken as black or white.")
     return array
 
 
-def _on_background(array: np.ndarray, notes: list[str]) -> np.ndarray:
-    """Lay transparent images on whichever of black and white lets their ink show."""
-    if array.shape[1] in (1, 3):
-        return array
-    ink, cover = array[:, :-1], array[:, -1:]
-    clear = np.flatnonzero(cover.min(axis=(1, 2, 3)) < 255)
-    if not len(clear):
-        return ink
-    light = sum((ink[i] * (cover[i] / 255)).mean() for i in clear)
-    dark = light < 85 * sum(cover[i].mean() / 255 for i in clear)
-    notes.append(f"Laid transparent images on {'white' if dark else 'black'}, so their ink shows.")
-    ink = ink.copy()
+def _check_rounding(part: Part, array: np.ndarray, span: Range, reading: Reading) -> None:
+    """Refuse values of which bytes keep too little."""
+    given = part.pixels
+    if span[1] <= 255 and _is_whole(given):
+        return
+    varied = given.max(0) > given.min(0)
+    lost = np.count_nonzero(varied & (array.max(0) == array.min(0)))
+    # Faint values near a picture's edge may go, but each column of a table counts.
+    if lost > varied.size * (0.01 if 1 in array.shape[2:] else 0.25):
+        raise InputError(
+            f"{part.where}: as bytes, {lost:,} of the {varied.size:,} values in each image round "
+            f"to a constant; {RAW}"
+        )
+    spread = array[:: array.size // BLOCK + 1].std()
+    if spread < FLAT and varied.any() and not reading.pixel_max:
+        raise InputError(
+            f"{part.where}: most values fill little of the range {span[0]:.3g} to {span[1]:.3g}, "
+            f"so bytes would lose them; give --pixel-max if none is negative, or {RAW}"
+        )
+
+
+def _transparent(array: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(array[:, -1].min(axis=(1, 2)) < 255)
+
+
+def _is_ink_dark(array: np.ndarray) -> bool | None:
+    """Of the images that are partly transparent; None if there are none."""
+    clear = _transparent(array)
+    light = sum((array[i, :-1] * (array[i, -1] / 255)).mean() for i in clear)
+    covered = sum(array[i, -1].mean() / 255 for i in clear)
+    return light < 85 * covered if len(clear) else None
+
+
+def _on_background(array: np.ndarray, dark: bool, notes: list[str]) -> np.ndarray:
+    """Lay transparent images on white if their ink is `dark`, and else on black."""
+    ink, cover = array[:, :-1].copy(), array[:, -1:]
+    if len(clear := _transparent(array)):
+        notes.append(f"Laid transparent images on {'white' if dark else 'black'}, to show the ink.")
     for i in clear:
         ink[i] = np.rint(ink[i] * (cover[i] / 255) + (255 - cover[i]) * dark)
     return ink

@@ -18,10 +18,11 @@ KINDS = {  # by the end of a file's name. Of copies in several formats, the firs
     "picture": r"\.(png|jpe?g|jfif|bmp|gif|tiff?|webp|avif|p[bgp]m)$",
     "IDX": r"(idx\d?|ubyte|idx\d-\w+)( \(\d+\))?(\.[gx]z)?$",
     "NumPy": r"\.np[yz]$",
-    "text": r"\.(csv|tsv|txt)(\.[gx]z)?$",
+    "text": r"\.(csv|tsv|txt|data)(\.[gx]z)?$",
     "other": "",
 }
 NEEDED = "IDX files, a CSV table, an .npz file, or a folder of images for each class"
+CONVERTERS = {".xlsx": "excel", ".xls": "excel", ".ods": "excel", ".parquet": "parquet"}
 CLUTTER = re.compile(r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini|@eadir|__pycache__", re.I)
 Files = list[Path]
 
@@ -60,11 +61,23 @@ def load(source: Any, seed: int, reading: Reading) -> Images:
             raise found[0]
         if found:
             return found[0]
+    for file in files:
+        _check_needs_no_converting(file)
     raise InputError("; ".join([*list(reasons)[:2], f"{path} holds no data set: give {NEEDED}"]))
+
+
+def _check_needs_no_converting(path: Path) -> None:
+    if reader := CONVERTERS.get(path.suffix.lower()):
+        given, csv = str(path), str(path.with_suffix(".csv"))
+        raise InputError(
+            f"{path}: {reader.capitalize()} files are not read; convert it in Python with "
+            f"pandas.read_{reader}({given!r}).to_csv({csv!r}, index=False)"
+        )
 
 
 def _around(path: Path) -> tuple[Files, list[list[Files]]]:
     """A file is read alone, unless it holds only images or only labels. Test files are named."""
+    _check_needs_no_converting(path)
     if _kind(path) in ("picture", "other"):
         raise InputError(f"{path} is in no known format: give {NEEDED}, out of any archive")
     root = _home(path)
@@ -135,7 +148,7 @@ def _read(root: Path, files: Files, reading: Reading) -> list[Part]:
     for path in files:
         loads: Any = {k: partial(binary.read_array, path, k, reading) for k in binary.keys(path)}
         found += arrays.identified(loads, path, _split(path))
-    return arrays.read_arrays(found)
+    return arrays.read_arrays(found, reading)
 
 
 def _left_out(root: Path, files: Files, parts: list[Part]) -> list[str]:

@@ -14,15 +14,18 @@ from statistics import mode
 import numpy as np
 
 from dblearn.data.binary import digest, unpacked
-from dblearn.data.columns import Column, decide, follow
+from dblearn.data.column import TRUTH, Column
+from dblearn.data.columns import decide
 from dblearn.data.labels import NO_VALUE, number
+from dblearn.data.matching import follow
 from dblearn.data.part import NoData, Part, some
-from dblearn.data.reading import Reading
+from dblearn.data.reading import MAX_PIXELS, Reading
 from dblearn.errors import InputError
 
 SEPARATORS = "\t;|, "  # a comma may be a decimal one, so it is tried late
 HEAD = 50  # rows that show where the images start
 SAMPLE = 1 << 21  # cells, from rows all over the table, that show which column is what
+MAX_OTHERS = 1000  # columns beside those of the largest picture
 GROUPED = re.compile(r"[+-]?[1-9]\d?\d?[.,]\d{3}")  # its mark may be separating thousands
 
 
@@ -36,14 +39,17 @@ def is_narrow(path: Path) -> bool:
 def read(copies: list[Path], train: Part | None, reading: Reading) -> Part:
     if len(copies) > 1 and len(set(map(digest, copies))) > 1:
         raise InputError(f"{some(copies)} are named as the same split, but differ; give one")
-    path, labels, pixels = copies[0], [], []
+    path, labels, groups, pixels = copies[0], [], [], []
+    count = 0  # of rows
     part = Part(str(path), None, None, files=copies)
     separator, skip, names, filled = _head(path, part, reading)
 
     def rows() -> Iterator[tuple[int, list[str]]]:
+        nonlocal count
         for row, cells in islice(enumerate(map(_trimmed, _rows(path, separator)), 1), skip, None):
             if filled <= len(cells) <= len(names):
                 reading.check_size(part.where, (row - skip, len(names) - 1))
+                count += 1
                 yield row, cells + [""] * (len(names) - len(cells))
             elif cells:
                 problem = f"it ends at column {len(cells)}, where the table has {len(names)}"
@@ -55,16 +61,25 @@ def read(copies: list[Path], train: Part | None, reading: Reading) -> Part:
     except csv.Error as error:
         raise InputError(f"{path} may have an unclosed quotation mark: {error}") from None
     columns = enumerate(zip(*sample, strict=True))
-    table = [Column(at, names[at], cells, reading.raw) for at, cells in columns]
-    label, chosen = follow(table, train, part, reading) if train else decide(table, part, reading)
+    table = [Column(at, names[at], cells) for at, cells in columns]
+    if train:
+        part.columns = follow(table, count, train, part, reading)
+    else:
+        part.columns = decide(table, count, part, reading)
+    _, label, chosen, group = part.columns
+    truths = [column.at for column in chosen if column.truth]
     marked = (cell for column in chosen for cell in column.counts if "," in cell)
     commas = any(number(cell) is not None and not GROUPED.fullmatch(cell) for cell in marked)
     for row, cells in rows():
         part.rows.append(row)
         labels.append(cells[label.at])
+        if group:
+            groups.append(cells[group.at])
+        for at in truths:
+            cells[at] = TRUTH.get(cells[at].strip().lower(), cells[at])
         pixels.append(_numbers([cells[c.at] for c in chosen], chosen, commas, f"{path}, row {row}"))
     part.pixels, part.labels = np.stack(pixels), np.array(labels, object)
-    part.columns = table, label, chosen
+    part.groups = groups or None
     return part
 
 
@@ -84,7 +99,14 @@ def _head(path: Path, part: Part, reading: Reading) -> tuple[str, int, list[str]
             if images := [i for i, row in enumerate(rows) if _is_image(row[:1000], least)]:
                 break
     else:
-        raise NoData(f"{path} has no row of a label and {least} or more numbers near its top")
+        raise NoData(
+            f"{path} has no row of a label and {least} or more numbers near its top, or as "
+            "many words as numbers; words must be coded as numbers, as by pandas.get_dummies"
+        )
+    if (widest := max(len(_trimmed(rows[i])) for i in images)) > _most_columns(reading):
+        raise InputError(
+            f"{path}: {widest:,} columns are over the limit of {MAX_PIXELS:,} pixels in an image"
+        )
     rows = [_trimmed([cell.strip() for cell in row]) for row in rows]
     width = mode(len(rows[i]) for i in images[::-1])
     # A full row with half as many numbers as any is a damaged image, and no header or title.
@@ -106,10 +128,18 @@ def _head(path: Path, part: Part, reading: Reading) -> tuple[str, int, list[str]
     return separator, skip, names, width
 
 
+def _most_columns(reading: Reading) -> int:
+    return MAX_PIXELS * (reading.channels or 1) + MAX_OTHERS
+
+
+def _is_value(cell: str) -> bool:
+    return number(cell) is not None or cell.lower() in TRUTH or bool(NO_VALUE.fullmatch(cell))
+
+
 def _is_image(row: list[str], least: int) -> bool:
     """Mostly numbers, or the marks and the gaps that missing numbers leave."""
     filled = [cell for cell in map(str.strip, row) if cell]
-    values = sum(number(cell) is not None or bool(NO_VALUE.fullmatch(cell)) for cell in filled)
+    values = sum(map(_is_value, filled))
     return 2 * values > len(filled) and (len(row) if values == len(filled) else values) >= least
 
 

@@ -16,6 +16,8 @@ ROLES = {
     **dict.fromkeys(("x", "image", "images", "img", "imgs", "data", "pixels"), "images"),
     **dict.fromkeys(("y", "label", "labels", "target", "targets"), "labels"),
 }
+ROW_NAMES = {"index", "row", "name", "file", "filename", "file name", "path"}
+ROW_NAMES |= {"subject", "patient", "participant"}
 FORMATS = re.compile(r"idx\d?|ubyte|int|gz|xz|npz|npy|csv|tsv|txt")
 
 
@@ -37,6 +39,12 @@ def role_of(name: str) -> str:
 def topic_of(name: str) -> frozenset[str]:
     """The words that say neither split, role nor format, as in emnist-letters."""
     return frozenset(w for w in words(name) if not FORMATS.fullmatch(w)).difference(SPLITS, ROLES)
+
+
+def names_rows(column: str) -> bool:
+    """Whether a column is called as an index or an identifier is: index, PatientId, subject."""
+    found = words(column)
+    return " ".join(found) in ROW_NAMES or found[-1:] in (["id"], ["idx"]) or "unnamed" in found
 
 
 def natural(name: str) -> tuple[list[str | int], str]:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from dblearn.data import NAMES, load_images
+from dblearn.data.reading import as_text
 from dblearn.errors import InputError
 from dblearn.protocol import Protocol, Run
 from dblearn.request import Request, asks_for_more, reading_of, resolve, spanning
@@ -40,7 +41,7 @@ def run_sweep(given: Options, home: Path | None = None) -> Results | None:
     owed = [Request(held.protocol)] if held and _may_owe(held.protocol, protocol) else []
     task = prepare(spanning([*owed, Request(protocol)]), images, options.get("model"))
     for note in (*images.notes, *task.notes):
-        progress.say(note, always=note.startswith("Warning"))
+        progress.say(note)
 
     with ExitStack() as stack:
         if folder is None and home:
@@ -117,7 +118,7 @@ def _requests(folder: Folder, task: Task, protocol: Protocol, more: bool) -> tup
 
 def _source(options: Options) -> dict[str, str]:
     """What a folder supplies beside its protocol, in a form that holds from any working folder."""
-    source = {name: str(value) for name, value in reading_of(options).items()}
+    source = as_text(reading_of(options))
     data, model = options.get("data"), options.get("model")
     if isinstance(data, str | os.PathLike):
         source["data"] = str(data if data in NAMES else Path(data).expanduser().absolute())

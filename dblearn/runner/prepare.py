@@ -1,11 +1,13 @@
 """From a protocol and its data to a task that any worker can train, checked before it starts."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from dblearn.data.images import Images
+from dblearn.data.labels import MANY_CLASSES
 from dblearn.errors import InputError
 from dblearn.protocol import Protocol
 from dblearn.train.draws import Split, mislabel, splits
@@ -15,36 +17,49 @@ MAX_SIDE = 512  # at 512 x 512 the paper's network has 67 million weights
 MAX_BATCH_PIXELS = 2**26
 
 
-def _check_classes(images: Images, labels: np.ndarray, folds: int, where: str) -> None:
-    counts = np.bincount(labels, minlength=len(images.classes))
+def _check_classes(images: Images, rows: np.ndarray, folds: int, where: str) -> None:
+    """Each class needs an image, or a group of images, for each fold."""
+    groups = rows if images.groups is None else images.groups[rows]
+    classes = len(images.classes)
+    pairs = np.unique(groups * classes + images.labels[rows])
+    counts = np.bincount(pairs % classes, minlength=classes)
     trained = np.unique(images.labels[: images.train])
     if counts[rarest := trained[counts[trained].argmin()]] < folds:
+        what = "training images" if images.groups is None else "groups of training images"
+        hint = ". If the labels are quantities, note that dblearn classifies"
         raise InputError(
-            f"class {images.classes[rarest]!r} has {counts[rarest]} training images in {where}, "
+            f"class {images.classes[rarest]!r} has {counts[rarest]} {what} in {where}, "
             f"fewer than the {folds} folds; use fewer folds or more images"
+            + (hint if classes > MANY_CLASSES else "")
         )
+
+
+def _splits(p: Protocol, images: Images, fraction: float) -> list[Split]:
+    labels, classes = images.labels[: images.train], len(images.classes)
+    where = f"fraction {fraction} of {images.name}"
+    size = round(fraction * len(labels))
+    if fraction < 1 and not classes * p.folds <= size <= len(labels) - classes:
+        raise InputError(
+            f"{where} is {size} of {len(labels)} images, which cannot be stratified "
+            f"over {classes} classes and {p.folds} folds"
+        )
+    cut = partial(splits, labels, fraction, p.folds, p.seed, groups=images.groups)
+    found = [cut(repeat)[0] for repeat in range(p.repeats)] if p.repeats else cut()
+    _check_classes(images, np.r_[found[0].train, found[0].val], p.folds, where)
+    if not all(len(split.val) for split in found):
+        raise InputError(f"{where} has too few groups to fill {p.folds} folds; use fewer folds")
+    return found
 
 
 def prepare(protocol: Protocol, images: Images, model: Any = None) -> Task:
     p, labels = replace(protocol, data=images.name, model="paper"), images.labels[: images.train]
-    _check_classes(images, labels, p.folds, images.name)
-    cuts: dict[tuple[float, int], Split] = {}
-    classes = len(images.classes)
-    for fraction in p.fraction:
-        where = f"fraction {fraction} of {images.name}"
-        size = round(fraction * len(labels))
-        if fraction < 1 and not classes * p.folds <= size <= len(labels) - classes:
-            raise InputError(
-                f"{where} is {size} of {len(labels)} images, which cannot be stratified "
-                f"over {classes} classes and {p.folds} folds"
-            )
-        if p.repeats:
-            folds = [splits(labels, fraction, p.folds, p.seed, r)[0] for r in range(p.repeats)]
-        else:
-            folds = splits(labels, fraction, p.folds, p.seed)
-        _check_classes(images, labels[np.r_[folds[0].train, folds[0].val]], p.folds, where)
-        trained = p.splits if p.confirm else p.first_folds
-        cuts |= {(fraction, number): split for number, split in enumerate(folds[:trained])}
+    _check_classes(images, np.arange(images.train), p.folds, images.name)
+    classes, trained = len(images.classes), p.splits if p.confirm else p.first_folds
+    cuts = {
+        (fraction, number): split
+        for fraction in p.fraction
+        for number, split in enumerate(_splits(p, images, fraction)[:trained])
+    }
     _, height, width = images.shape
     if min(p.batch_size, images.train) * height * width > MAX_BATCH_PIXELS:
         raise InputError(f"a batch may hold {MAX_BATCH_PIXELS:,} pixels; use a smaller batch_size")

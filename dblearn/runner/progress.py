@@ -16,8 +16,8 @@ class Progress:
         self.notebook = type(sys.stdout).__module__.startswith("ipykernel")
         self.stream = sys.stdout if self.notebook else sys.stderr  # a notebook paints stderr red
 
-    def say(self, line: str, always: bool = False) -> None:
-        if self.shown or always:
+    def say(self, line: str) -> None:
+        if self.shown:
             print(line, file=self.stream, flush=True)
 
     def begin(self, trainings: int, estimate: float) -> None:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from dblearn.data.groups import cut
+
 HIDDEN = 128
 _SUBSET, _FOLDS, _NOISE, _WEIGHTS, _ORDER, _DROPOUT = range(6)  # independent streams
 
@@ -60,9 +62,17 @@ class Split:
 
 
 def splits(
-    labels: np.ndarray, fraction: float, folds: int, seed: int, repeat: int | None = None
+    labels: np.ndarray,
+    fraction: float,
+    folds: int,
+    seed: int,
+    repeat: int | None = None,
+    groups: np.ndarray | None = None,
 ) -> list[Split]:
-    """Take a stratified fraction of the training images, then cut it into stratified folds."""
+    """Take a stratified fraction of the training images, then cut it into stratified folds.
+
+    Images with the same number in `groups` fall into the same fold.
+    """
     from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
     pool = np.arange(len(labels))
@@ -71,8 +81,12 @@ def splits(
         draw = _draw(seed, _SUBSET, repeat=repeat)
         subset = StratifiedShuffleSplit(1, train_size=size, random_state=draw)
         pool = np.sort(next(subset.split(pool, labels))[0])
-    cutter = StratifiedKFold(folds, shuffle=True, random_state=_draw(seed, _FOLDS, repeat=repeat))
-    cuts = cutter.split(pool, labels[pool])
+    draw = _draw(seed, _FOLDS, repeat=repeat)
+    if groups is None:
+        cuts = StratifiedKFold(folds, shuffle=True, random_state=draw).split(pool, labels[pool])
+    else:
+        fold_of = cut(labels[pool], groups[pool], folds, draw)
+        cuts = ((fold_of != fold, fold_of == fold) for fold in range(folds))
     return [Split(seed, k, pool[train], pool[val], repeat) for k, (train, val) in enumerate(cuts)]
 
 

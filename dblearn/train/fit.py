@@ -1,6 +1,7 @@
 """The unit of work: train a group of models through all their epochs, scoring after each."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,22 @@ from dblearn.errors import InputError
 from dblearn.protocol import Run, late_epochs
 from dblearn.train.choose import engine_class, out_of_memory
 from dblearn.train.engine import Engine, Setup, Task
+from dblearn.train.model_file import failure
 
-# A model is at chance within this margin of always naming the commonest class.
-CHANCE_MARGIN = 0.01
+# A model is at chance within the first margin of always naming the commonest class, if its mean
+# accuracy over the classes is also within the second margin of a blind guess's.
+CHANCE_MARGIN, BALANCED_MARGIN = 0.01, 0.1
 
 Tick = Callable[[Sequence[Run]], None]  # told when these models finish an epoch
+
+
+def _at_chance(right: np.ndarray, labels: np.ndarray) -> bool:
+    """Given which validation images a model got right. Finding a rare class is no chance."""
+    sizes = np.bincount(labels)
+    if right.sum() > sizes.max() + CHANCE_MARGIN * len(labels):
+        return False
+    recalls = np.bincount(labels, right)[sizes > 0] / sizes[sizes > 0]
+    return bool(recalls.mean() <= 1 / len(recalls) + BALANCED_MARGIN)
 
 
 def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
@@ -22,7 +34,8 @@ def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
     scored = [np.concatenate([split.val, test]) for split in engine.splits]
     truths = [images.labels[indices] for indices in scored]
     shape = len(engine.runs), epochs
-    loss, diverged = np.zeros(shape, np.float32), np.zeros(shape, bool)
+    loss = np.zeros(shape, np.float32)
+    diverged, collapsed = np.zeros((2, *shape), bool)
     val_correct, test_correct = np.zeros((2, *shape), np.int32)
     by_image = len(engine.runs), len(test)
     last_right, best_val_right = np.zeros((2, *by_image), np.uint8)
@@ -38,6 +51,7 @@ def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
             right = picked[m] == truths[index]
             val_correct[m, epoch] = np.count_nonzero(right[: -len(test)])
             test_correct[m, epoch] = np.count_nonzero(right[-len(test) :])
+            collapsed[m, epoch] = _at_chance(right[: -len(test)], truths[index][: -len(test)])
             last_right[m] = right[-len(test) :]
             if val_correct[m].argmax() == epoch:
                 best_val_right[m] = last_right[m]
@@ -48,14 +62,13 @@ def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
     rows = []
     for m, index in enumerate(engine.split_of):
         split = engine.splits[index]
-        chance = np.bincount(images.labels[split.val]).max() + CHANCE_MARGIN * len(split.val)
         rows.append(
             {
                 "loss": loss[m],
                 "val_correct": val_correct[m],
                 "test_correct": test_correct[m],
                 "diverged": diverged[m],
-                "collapsed": (val_correct[m] <= chance) & ~diverged[m],
+                "collapsed": collapsed[m] & ~diverged[m],
                 "predictions": picked[m][-len(test) :].astype(
                     np.min_scalar_type(len(images.classes))
                 ),
@@ -78,6 +91,8 @@ def fit(
         return _epochs(engine_class(setup.engine)(task.for_group(runs), runs, setup), tick)
     except Exception as error:
         if not out_of_memory(error):
+            if task.fingerprint and not isinstance(error, CancelledError):  # a user's own code
+                raise failure(f"the model {task.protocol.model}", error) from error
             raise
         if len(runs) == 1:
             raise InputError(

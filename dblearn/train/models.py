@@ -1,9 +1,11 @@
 """A fold's model as a torch module: the paper's network or the user's own."""
 
+import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from threading import RLock
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -11,16 +13,27 @@ from dblearn.train.cudnn import repeatable
 from dblearn.train.draws import Split, kept
 from dblearn.train.engine import Task
 from dblearn.train.network import PaperNet
+from dblearn.train.untouched import OwnModel
 
-_RANDOMNESS = RLock()  # torch's generators belong to the whole process
+_RANDOMNESS = RLock()  # the generators belong to the whole process
 
 
 @contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed torch for a user's layers, and leave the caller's generators as they were."""
+def seeded(seed: int, task: Task | None = None) -> Iterator[None]:
+    """Run a user's code: with torch, NumPy and `random` seeded, and its neighbours importable.
+
+    The caller's generators are left as they were.
+    """
     gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else ()
-    with _RANDOMNESS, torch.random.fork_rng(gpus), repeatable():
+    own = task.model if task and isinstance(task.model, OwnModel) else None
+    with _RANDOMNESS, torch.random.fork_rng(gpus), repeatable(), ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        if own:
+            stack.enter_context(own.neighbours)
         torch.manual_seed(seed)
+        random.seed(seed)
+        np.random.seed(seed)
         yield
 
 
@@ -43,7 +56,7 @@ class FoldDropout(nn.Module):
 def build(task: Task, split: Split) -> nn.Module:
     """The model with its fold's initial weights."""
     shape, classes, p = task.images.shape, len(task.images.classes), task.protocol
-    with seeded(split.key):
+    with seeded(split.key, task):
         if task.model is not None:
             return task.model(shape, classes)
         net = PaperNet(shape, classes)

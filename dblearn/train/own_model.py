@@ -3,9 +3,6 @@
 import hashlib
 import inspect
 import re
-import runpy
-import sys
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,80 +14,23 @@ from torch import nn
 
 from dblearn.errors import InputError
 from dblearn.protocol import Protocol
+from dblearn.train import model_file
+from dblearn.train.digest import digest
 from dblearn.train.engine import Task
 from dblearn.train.models import build, seeded
 from dblearn.train.network import NAMED
 from dblearn.train.reference import inputs
+from dblearn.train.trial import try_out
+from dblearn.train.untouched import OwnModel, named_layers, share
 
-
-def _failure(what: str, error: Exception) -> InputError:
-    cause = str(error).partition("\n")[0]
-    return InputError(f"{what} failed with {type(error).__name__}: {cause}")
-
-
-def try_out(task: Task) -> nn.Module:
-    """Refuse a user's model that cannot classify these images, before anything is trained."""
-    shape, classes = task.images.shape, len(task.images.classes)
-    call = f"the model {task.protocol.model}, given shape {shape} and {classes} classes,"
-    try:
-        net = build(task, next(iter(task.splits.values())))
-        with seeded(0):
-            logits = net(torch.zeros(2, *shape)) if isinstance(net, nn.Module) else None
-    except Exception as error:
-        raise _failure(call, error) from error
-    if not isinstance(net, nn.Module):
-        raise InputError(f"{call} is a {type(net).__name__}, not a torch.nn.Module")
-    if not any(weight.requires_grad for weight in net.parameters()):
-        raise InputError(f"{call} has no parameters to train")
-    found = tuple(logits.shape) if isinstance(logits, torch.Tensor) else type(logits).__name__
-    if found != (2, classes):
-        raise InputError(f"{call} turns 2 images into {found}, not logits of shape {(2, classes)}")
-    return net
-
-
-def _from_file(spec: str) -> tuple[Callable[..., Any], str]:
-    file, _, name = spec.rpartition(":")
-    path = Path(file).expanduser()
-    if not file or not name.isidentifier():
-        raise InputError(f"model must be file.py:function, {' or '.join(NAMED)}, not {spec!r}")
-    if not path.is_file():
-        raise InputError(f"the model's file {path} does not exist")
-    if (home := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(home)  # so that it can import its neighbours, as a script can
-    try:
-        names = runpy.run_path(str(path), run_name="_dblearn_model")
-    except Exception as error:
-        raise _failure(str(path), error) from error
-    if not callable(names.get(name)):
-        raise InputError(f"{path} defines no function {name}")
-    return names[name], hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def _fingerprint(task: Task) -> dict[str, Any]:
-    """The model's layers, and what a new one computes on a few images, forward and back.
-
-    This sees a change wherever the code for it lies, and no change in a comment.
-    """
-    net, shown = build(task, next(iter(task.splits.values()))), slice(0, 4)
-    x, y = inputs(torch.tensor(task.images.pixels[shown])), torch.tensor(task.images.labels[shown])
-    with seeded(0):
-        loss = nn.functional.cross_entropy(net(x), y)
-        loss.backward()
-        sizes = [
-            sum(part.square().sum().item() for part in parts if part is not None)
-            for parts in (net.parameters(), (w.grad for w in net.parameters()), [net.eval()(x)])
-        ]
-    layers = hashlib.sha256(re.sub(r" at 0x\w+", "", repr(net)).encode()).hexdigest()
-    return {"layers": layers[:12], "numbers": [loss.item(), *sizes]}
-
-
-def alike(a: dict[str, Any], b: dict[str, Any]) -> bool:
-    """Whether two fingerprints are one model's, given that machines round differently."""
-    return a["layers"] == b["layers"] and np.allclose(a["numbers"], b["numbers"], 1e-4, 0)
+UNSEEDED = (
+    "The model draws from a random generator of its own, which the seed does not reach. Its "
+    "trainings do not repeat exactly, and the cells of a fold do not share those draws."
+)
 
 
 def with_model(task: Task, model: Any) -> Task:
-    """Name the model by its code and layers, and take its fingerprint."""
+    """The task with this model, which is named after a digest of its code and layers."""
     p = task.protocol
     if (p.gain, p.dropout) != (Protocol.gain, Protocol.dropout):
         raise InputError("gain and dropout are the paper's network's; set your model's in its code")
@@ -98,22 +38,93 @@ def with_model(task: Task, model: Any) -> Task:
         raise InputError("model must be a function that builds a new module, not the module")
     if isinstance(model, str) and model in NAMED:
         return replace(task, model=NAMED[model], protocol=replace(p, model=model))
-    function, code = (model, "") if callable(model) else _from_file(str(model))
-    name = getattr(function, "__name__", type(function).__name__)
-    task = replace(task, model=function, protocol=replace(p, model=name))
-    net = try_out(task)
-    own = [type(m) for m in net.modules() if not type(m).__module__.startswith("torch.")]
-    for part in [function, *own]:
-        with suppress(OSError, TypeError):  # code typed at a prompt has no source
-            code += inspect.getsource(part)
-    layers = [repr(net), *(repr(tuple(weight.shape)) for weight in net.parameters())]
-    digest = hashlib.sha256("".join([code, *layers]).encode()).hexdigest()
-    # A model with randomness that torch does not seed has no fingerprint, and goes by its name.
-    try:
-        first = _fingerprint(task)
-    except Exception as error:
-        raise _failure(f"the model {name}, given its first batch,", error) from error
-    fingerprint = first if alike(first, _fingerprint(task)) else None
-    return replace(
-        task, protocol=replace(p, model=f"{name}@{digest[:12]}"), fingerprint=fingerprint
+    own, path = (OwnModel(model), None) if callable(model) else _from_file(str(model))
+    name = getattr(own.function, "__name__", type(own.function).__name__)
+    shape, classes = task.images.shape, len(task.images.classes)
+    call = f"the model {name}, given shape {shape} and {classes} classes,"
+    with model_file.blamed(call):
+        first = _new(replace(task, model=own))
+        if not isinstance(first, nn.Module):
+            raise InputError(f"{call} is a {type(first).__name__}, not a torch.nn.Module")
+        with model_file.blamed(f"{call} may change layers made outside it: a second call"):
+            second = _new(replace(task, model=own))
+        own = replace(own, shares=share(first, second))
+        task = replace(task, model=own)
+        notes = try_out(task, call)
+        fingerprint, again = _fingerprint(task, own), _fingerprint(task, own)
+        if not alike(fingerprint, again):
+            if (fingerprint["code"], fingerprint["layers"]) != (again["code"], again["layers"]):
+                raise InputError(
+                    f"{call} changes something outside itself, so one training would change the "
+                    "next; make that inside the function, or take a copy.deepcopy of it there"
+                )
+            fingerprint["numbers"] = None
+            notes.append(UNSEEDED)
+        # A new model shows values that the function did not hold, but read as it ran.
+        with seeded(0, task):
+            built = digest(second, contents=False)
+        fingerprint["code"] = digest([fingerprint["code"], built])[:12]
+        if path and _lies_in_one_file(own):
+            fingerprint["file"] = _name_by_file(task, own, path)
+    named = replace(p, model=f"{name}@{fingerprint['code']}")
+    return replace(task, protocol=named, fingerprint=fingerprint, notes=tuple(notes))
+
+
+def _new(task: Task) -> nn.Module:
+    return build(task, next(iter(task.splits.values())))
+
+
+def _from_file(spec: str) -> tuple[OwnModel, Path]:
+    file, _, name = spec.rpartition(":")
+    if not file or not name.isidentifier():
+        raise InputError(f"model must be file.py:function, {' or '.join(NAMED)}, not {spec!r}")
+    path = Path(file).expanduser()
+    with seeded(0):  # for layers that the file makes outside the function
+        return OwnModel(*model_file.load(path, name)), path
+
+
+def _fingerprint(task: Task, own: OwnModel) -> dict[str, Any]:
+    """The model's code and layers, and what a new one computes on a few images, forward and back.
+
+    The numbers see what the code does not show, such as weights that it reads from a file.
+    """
+    net, shown = _new(task).cpu(), slice(0, 4)
+    x, y = inputs(torch.tensor(task.images.pixels[shown])), torch.tensor(task.images.labels[shown])
+    with seeded(0, task):
+        loss = nn.functional.cross_entropy(net(x), y)
+        loss.backward()
+        sizes = [
+            sum(part.square().sum().item() for part in parts if part is not None)
+            for parts in (net.parameters(), (w.grad for w in net.parameters()), [net.eval()(x)])
+        ]
+        code = digest(own.function)
+    layers = hashlib.sha256(re.sub(r" at 0x\w+", "", repr(net)).encode()).hexdigest()
+    return {"code": code[:12], "layers": layers[:12], "numbers": [loss.item(), *sizes]}
+
+
+def alike(a: dict[str, Any], b: dict[str, Any]) -> bool:
+    """Whether two fingerprints show the same layers and numbers, as far as machines round alike."""
+    if a["numbers"] is None or b["numbers"] is None:
+        return (a["layers"], a["numbers"]) == (b["layers"], b["numbers"])
+    return a["layers"] == b["layers"] and np.allclose(a["numbers"], b["numbers"], 1e-4, 0)
+
+
+def _lies_in_one_file(own: OwnModel) -> bool:
+    """And so was known in full to formats 1 and 2, and was trained there as it is here."""
+    return not (
+        getattr(own.neighbours, "modules", None) or own.shares or named_layers(own.function)
     )
+
+
+def _name_by_file(task: Task, own: OwnModel, path: Path) -> str:
+    """The name that folders of formats 1 and 2 have for this model."""
+    net, code = _new(task), hashlib.sha256(path.read_bytes()).hexdigest()
+    kinds: list[Any] = [
+        type(m) for m in net.modules() if not type(m).__module__.startswith("torch.")
+    ]
+    for part in [own.function, *kinds]:
+        with suppress(OSError, TypeError):  # it has no source
+            code += inspect.getsource(part)
+    weights = [weight for weight in net.parameters() if not nn.parameter.is_lazy(weight)]
+    layers = [repr(net), *(repr(tuple(weight.shape)) for weight in weights)]
+    return hashlib.sha256("".join([code, *layers]).encode()).hexdigest()[:12]

@@ -70,7 +70,12 @@ class Reference(Engine):
 
     def _batches(self, images: np.ndarray) -> list[torch.Tensor]:
         indices = torch.tensor(images, device=self.setup.device)
-        return list(indices.split(self.task.protocol.batch_size))
+        size = self.task.protocol.batch_size
+        batches = list(indices.split(size))
+        # One image alone breaks batch norm in training, and a bare squeeze() anywhere.
+        if self.task.model is not None and size > 1 and len(batches[-1]) == 1:
+            batches[-2:] = [torch.cat(batches[-2:])]
+        return batches
 
     def train(self, orders: Sequence[np.ndarray]) -> np.ndarray:
         losses, share = [], self.begin_epoch()
@@ -78,14 +83,12 @@ class Reference(Engine):
             optimizer.param_groups[0]["lr"] = share * run.lr
         for net, optimizer, index in zip(self.nets, self.optimizers, self.split_of, strict=True):
             batches = self._batches(orders[index])
-            if self.task.model is not None and len(batches) > 1 and len(batches[-1]) == 1:
-                batches[-2:] = [torch.cat(batches[-2:])]  # batch norm cannot train on one image
-            with seeded(self.splits[index].key + self.epoch):
+            with seeded(self.splits[index].key + self.epoch, self.task):
                 losses.append(train_epoch(net, optimizer, self.pixels, self.labels, batches))
         return np.array(losses)
 
     def predict(self, images: Sequence[np.ndarray]) -> list[np.ndarray]:
-        with seeded(0):
+        with seeded(0, self.task):
             pairs = zip(self.nets, self.split_of, strict=True)
             return [classify(net, self.pixels, self._batches(images[i])) for net, i in pairs]
 

@@ -57,11 +57,25 @@ def test_clutter_is_left_out(tmp_path):
     assert noted(images, "notes.txt")
 
 
-@pytest.mark.parametrize("names", ["1 2 10", "c1 c2 c10", "car test train", "-2 -1 0.5"])
+@pytest.mark.parametrize("names", ["1 2 10", "c1 c2 c10", "bus car train", "-2 -1 0.5"])
 def test_classes_are_in_natural_order(tmp_path, names):
     images = load_images(write_pictures(tmp_path, X, np.array(names.split())[Y]))
     assert images.classes == tuple(names.split())
     assert images.sha256 == load_images((X, Y)).sha256
+
+
+def test_classes_that_are_named_as_splits_are_a_question(tmp_path):
+    write_pictures(tmp_path, X, np.array(["extra", "test", "train"])[Y])
+    with pytest.raises(InputError, match=r"'test', 'train' are named as splits.*--label-column"):
+        load_images(tmp_path)
+    assert load_images(tmp_path, label_column="first").sha256 == load_images((X, Y)).sha256
+
+
+def test_test_pictures_choose_neither_the_size_nor_the_colours(tmp_path):
+    write_pictures(tmp_path / "train", X[::5], Y[::5])
+    colour = np.random.default_rng(0).integers(0, 256, (30, 9, 9, 3), np.uint8)
+    write_pictures(tmp_path / "test", colour, Y)
+    assert np.array_equal(load_images(tmp_path).pixels[:6], X[::5, None])
 
 
 def test_a_class_missing_from_the_test_split_shifts_no_label(tmp_path):
@@ -92,10 +106,11 @@ def test_mixed_sizes_take_the_commonest_or_the_given_one(tmp_path):
         load_images(tmp_path, shape="2000x2000")
 
 
-def test_a_camera_orientation_is_applied(tmp_path):
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_a_camera_orientation_is_applied(tmp_path, suffix):
     exif = Image.Exif()
     exif[0x0112] = 6  # the camera was turned a quarter
-    for path in write_pictures(tmp_path, X[:, :4], Y).glob("*/*.png"):
+    for path in write_pictures(tmp_path, X[:, :4], Y, suffix=suffix).glob("*/*"):
         Image.fromarray(np.rot90(X[int(path.stem), :4])).save(path, exif=exif)
     assert load_images(tmp_path).sha256 == load_images((X[:, :4], Y)).sha256
 

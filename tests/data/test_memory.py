@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from PIL import Image
@@ -52,11 +53,40 @@ def test_a_scikit_learn_bunch():
     assert load_images(load_iris(as_frame=True), raw=True).classes[0] == "setosa"
 
 
-@pytest.mark.parametrize(("labels", "said"), [([-1, 0, 1], True), ([-1, 1, 1], False)])
-def test_minus_one_among_class_numbers_is_pointed_out(labels, said):
-    images = load_images((X, np.array(labels)[Y]))
-    assert images.classes[0] == "-1"
-    assert noted(images, "often marks unlabelled images") == said
+def test_minus_one_is_a_class_beside_plus_one_and_else_a_question():
+    assert load_images((X, np.array([-1, 1, 1])[Y])).classes == ("-1", "1")
+    with pytest.raises(InputError, match=r"--unlabelled -1 .* --unlabelled none"):
+        load_images((X, Y - 1))
+    assert load_images((X, Y - 1), unlabelled="none").sha256 == load_images((X, Y)).sha256
+    labelled = load_images((X[Y > 0], Y[Y > 0]))
+    assert load_images((X, Y - 1), unlabelled=-1).sha256 == labelled.sha256
+    hidden = load_images((X, Y, X_TEST, 0 * Y_TEST - 1), unlabelled=-1)
+    assert hidden.sha256 == load_images((X, Y)).sha256
+
+
+def test_data_frames_are_matched_by_name():
+    train, test = (pd.DataFrame(x.reshape(len(x), -1)).add_prefix("p") for x in (X, X_TEST))
+    test = test.iloc[:, ::-1].assign(site="B")
+    assert load_images((train, Y, test, Y_TEST)).sha256 == SHA256
+    keyed = {"x_test": test, "y_test": Y_TEST, "x_train": train, "y_train": Y}
+    assert load_images(keyed).sha256 == SHA256
+    with pytest.raises(InputError, match="lacks the columns 'p7'"):
+        load_images((train, Y, test.drop(columns="p7"), Y_TEST))
+    with pytest.raises(InputError, match="'Unnamed: 0' seem to name rows"):
+        load_images((train.assign(**{"Unnamed: 0": range(30)}), Y), raw=True)
+    with pytest.raises(InputError, match="'site' hold no numbers"):
+        load_images((test, Y_TEST), raw=True)
+
+
+def test_a_random_transform_is_not_frozen():
+    draw = np.random.default_rng(0)
+
+    class Flipped(list):
+        def __getitem__(self, i):
+            return (X[i, ::-1] if draw.random() < 0.2 else X[i]), Y[i]
+
+    with pytest.raises(InputError, match="random transform"):
+        load_images(Flipped(range(30)))
 
 
 def test_running_out_of_memory_is_said_in_a_line():
@@ -71,7 +101,7 @@ def test_running_out_of_memory_is_said_in_a_line():
 def test_colours_keep_their_place():
     first = np.stack([X, X // 2, 255 - X], axis=1)
     for x in (first, first.transpose(0, 2, 3, 1)):
-        assert (load_images((x, Y, x, Y)).pixels[:30] == first).all()
+        assert (load_images((x, Y, ~x, Y)).pixels[:30] == first).all()
     assert load_images((first, Y), shape="1x12x12").shape == (1, 12, 12)
 
 
@@ -88,9 +118,10 @@ def test_the_hold_out_is_stratified_seeded_and_loses_nothing():
     assert load_images((pixels, labels), seed=4).sha256 != images.sha256
 
 
-def test_a_dim_scale_is_pointed_out_and_can_be_set():
+def test_a_dim_scale_is_refused_and_can_be_set():
     x = X % 16
-    assert noted(load_images((x, Y)), "No pixel is above 15")
+    with pytest.raises(InputError, match=r"value 15 is the largest.*--pixel-max"):
+        load_images((x, Y))
     assert load_images((x, Y), pixel_max="15").sha256 == load_images((x * 17, Y)).sha256
 
 
@@ -102,7 +133,10 @@ def test_a_dim_scale_is_pointed_out_and_can_be_set():
         ((X, Y[1:]), {}, "30 images but 29 labels"),
         ((X, np.where(Y == 2, np.nan, Y)), {}, "image 21 has no label"),
         ((X, np.ones((30, 3))), {}, "not one per image"),
-        ((X, np.arange(30)), {}, "no class has two images"),
+        ((X[:9], np.arange(9)), {}, "no class has two images"),
+        ((X, np.arange(30) // 1.2 * 0.7), {}, "dblearn classifies"),
+        ((X, np.array(["yes", "Yes", "no"])[Y]), {}, "'Yes', 'yes' differ only in case"),
+        ((X, Y, X_TEST, 0 * Y_TEST), {}, "every test image has the label '0'.*placeholder"),
         ((np.where(Y == 1, np.nan, X.T).T, Y), {}, "image 11: .* not a finite number"),
         ((X / 20, Y), {}, "white is unclear; give --pixel-max"),
         ((X.astype(str), Y), {}, "not numbers"),
@@ -118,7 +152,7 @@ def test_a_dim_scale_is_pointed_out_and_can_be_set():
         ("fashion_mnist", {}, "Did you mean fashion-mnist"),
         (__file__, {}, "no known format"),
     ],
-    ids=range(20),
+    ids=range(23),
 )
 def test_what_cannot_be_used_is_refused(source, options, message):
     with pytest.raises(InputError, match=message):

@@ -7,7 +7,7 @@ import pytest
 
 from dblearn import InputError
 from dblearn.data import load_images, table
-from tests.data.samples import SHA256, SPLITS, X_TEST, X, Y, noted, write
+from tests.data.samples import SHA256, SPLITS, X_TEST, Y_TEST, X, Y, noted, write
 
 NAMES = np.array(["bär", "cat, wild", "NA"])[[2, 0, 1]]  # in sorted order
 
@@ -101,7 +101,7 @@ def test_labels_are_told_from_corner_pixels_that_vary(tmp_path, at):
 
 
 def test_an_ambiguous_label_is_asked_for(tmp_path):
-    x = X % 3
+    x = X.copy()
     x[:, 0, 0] = Y[::-1]
     path = write(tmp_path / "a.csv", clean(x, Y, -1, header=False))
     with pytest.raises(InputError, match="column 1 or column 37; give --label-column"):
@@ -119,7 +119,7 @@ def test_a_pixel_that_looks_more_like_labels_than_they_do_is_not_taken(tmp_path,
     path = write(tmp_path / "a.csv", clean(x, y, header=False))
     with pytest.raises(InputError, match="column 1 or column 17; give --label-column"):
         load_images(path)
-    assert load_images(path, label_column="first").classes == ("3", "8")
+    assert load_images(path, label_column="first", pixel_max=white).classes == ("3", "8")
 
 
 def test_a_label_that_moves_between_the_tables_is_refused(tmp_path):
@@ -127,8 +127,8 @@ def test_a_label_that_moves_between_the_tables_is_refused(tmp_path):
     write(tmp_path / "test.csv", clean(X, Y, -1, header=False))
     with pytest.raises(InputError, match=r"test\.csv .* in column 37, but .* in column 1;"):
         load_images(tmp_path)
-    write(tmp_path / "test.csv", clean(X[:5], Y[:5], header=False))  # all of one class
-    assert load_images(tmp_path).test == 5
+    write(tmp_path / "test.csv", clean(X_TEST[:4], Y_TEST[:4], header=False))
+    assert load_images(tmp_path).test == 4
 
 
 @pytest.mark.parametrize("cell", ["nan", "#N/A", ""])

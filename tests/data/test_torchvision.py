@@ -107,9 +107,9 @@ def test_cifar_keeps_its_colours_and_class_order(tmp_path, transform):
         train_list, test_list = ([(split, None)] for split in SPLITS)
         meta = {"filename": "meta", "key": "names", "md5": None}  # noqa: RUF012
 
-    for split in SPLITS:
-        write(tmp_path / split, pickle.dumps({"data": colour.reshape(30, -1), "labels": list(Y)}))
+    for split, x in ("train", colour), ("test", ~colour):
+        write(tmp_path / split, pickle.dumps({"data": x.reshape(30, -1), "labels": list(Y)}))
     write(tmp_path / "meta", pickle.dumps({"names": ["zebra", "ant", "moth"]}))
     images = load_images(both(Cifar, tmp_path, transform=transform))
-    assert (images.pixels == np.concatenate([colour, colour])).all()
+    assert (images.pixels == np.concatenate([colour, ~colour])).all()
     assert (images.labels[:30] == Y).all() and images.classes == ("zebra", "ant", "moth")

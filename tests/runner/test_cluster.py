@@ -48,7 +48,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         assert dblearn.load("out").missing > 0
         assert_same(running.result(timeout=200), dblearn.sweep(**long))
 
-    (tmp_path / "model.py").write_text(MODEL)
+    (tmp_path / "zoo.py").write_text("from torch import nn\nbackbone = nn.Conv2d(1, 1, 1)")
+    tuned = MODEL.replace("nn.Flatten()", "zoo.backbone, nn.Flatten()")
+    (tmp_path / "model.py").write_text("import zoo" + tuned)
     own = tiny | {"model": "model.py:net", "repeats": 2, "label_noise": 0.1}
     assert_same(dblearn.sweep(**own, scheduler=address), dblearn.sweep(**own))
 

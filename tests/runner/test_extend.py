@@ -1,8 +1,6 @@
 """Going on with a stored sweep, without retyping it and without mixing it."""
 
-import json
 import shutil
-import sys
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -120,38 +118,6 @@ def test_a_changed_seed_is_not_called_other_data(tiny, tmp_path):
     dblearn.sweep(**unsplit)
     with pytest.raises(dblearn.InputError, match=r"other settings \(seed 0, not 1\)"):
         dblearn.sweep(**unsplit, seed=1)
-
-
-def test_a_comment_in_the_models_file_changes_nothing(own, tmp_path):
-    dblearn.sweep(**own)
-    (tmp_path / "model.py").write_text(MODEL.replace("    size =", "    # Flat.\n    size ="))
-    assert len(dblearn.sweep(**own | {"lr": 0.1}).runs) == 9
-
-
-def test_a_change_in_a_module_that_the_model_imports_is_refused(own, tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    hook = "net.register_forward_hook(lambda m, x, y: extend_helper.squash(y))"
-    code = MODEL.replace("return nn", "net = nn") + f"    {hook}\n    return net\n"
-    (tmp_path / "model.py").write_text("import extend_helper" + code)
-    (tmp_path / "extend_helper.py").write_text("def squash(y): return y")
-    dblearn.sweep(**own)
-    (tmp_path / "extend_helper.py").write_text("def squash(y): return y.tanh()")
-    del sys.modules["extend_helper"]  # as in a new process
-    with pytest.raises(dblearn.InputError, match="whose layers or outputs differ"):
-        dblearn.sweep(**own | {"lr": 0.1})
-
-
-def test_a_folder_without_a_fingerprint_knows_its_model_by_its_code(own, tmp_path):
-    dblearn.sweep(**own)
-    manifest = own["out"] / "sweep.json"
-    old = json.dumps(json.loads(manifest.read_text()) | {"fingerprint": None})
-    manifest.write_text(old)
-    assert len(dblearn.sweep(**own | {"lr": 0.1}).runs) == 9
-    manifest.write_text(old)
-    (tmp_path / "model.py").write_text(MODEL.replace("0.1", "0.2"))
-    with pytest.raises(dblearn.InputError, match=r"other settings \(model net@"):
-        dblearn.sweep(**own)
 
 
 def test_another_engine_is_mentioned(tiny, tmp_path, capsys):

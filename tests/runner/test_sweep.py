@@ -101,9 +101,12 @@ def test_running_out_of_memory_halves_the_group(tiny, monkeypatch):
         ({"model": "net.py"}, "file.py:function"),
         ({"model": nn.Linear(1, 1)}, "not the module"),
         ({"model": lambda shape, classes: 3}, "not a torch.nn.Module"),
-        ({"model": lambda shape, classes: nn.Linear(8, 5)}, r"not logits of shape \(2, 3\)"),
+        ({"model": lambda shape, classes: nn.Linear(8, 5)}, r"not logits of shape \(8, 3\)"),
         ({"model": lambda shape, classes: nn.Linear(7, 5)}, "failed with RuntimeError"),
-        ({"model": lambda shape, classes: nn.Flatten()}, "no parameters"),
+        (
+            {"model": lambda shape, classes: nn.Sequential(nn.Flatten(), nn.AvgPool1d(21))},
+            "no parameters",
+        ),
         ({"model": dblearn.PaperNet, "gain": "he"}, "set your model's"),
     ],
 )

@@ -1,0 +1,60 @@
+"""What one column of a table is like, judged by its name and a sample of its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from dblearn.data.labels import NO_VALUE, number
+from dblearn.data.vocabulary import names_rows, words
+
+TRUTH = {"false": "0", "true": "1"}
+
+
+class Column:
+    def __init__(self, at: int, name: str, cells: Sequence[str]) -> None:
+        self.at, self.name, self.words = at, name, " ".join(words(name))
+        self.title = f"column {at + 1}" + (f" ({name!r})" if name else "")
+        self.pattern = re.sub(r"\d+", "0", name.casefold())  # the same for pixel1 and pixel2
+        self.counts = Counter(map(str.strip, cells))
+        numbers = {cell: value for cell in self.counts if (value := number(cell)) is not None}
+        self.values = np.array(list(dict.fromkeys(numbers.values())))  # in order of appearance
+        others = self.counts.keys() - numbers.keys()
+        self.texts = sorted(cell for cell in others if cell and not NO_VALUE.fullmatch(cell))
+        self.text = sum(map(self.counts.__getitem__, self.texts)) > len(cells) / 2 or not numbers
+        self.truth = bool(self.texts) and all(cell.lower() in TRUTH for cell in self.texts)
+        self.distinct = len(self.counts) == len(cells) > 2
+        self.steady = max(self.counts.values()) >= 0.9 * len(cells)  # as a corner pixel may be
+        self.whole = len(self.values) > 1 and not (self.values % 1).any()
+
+    def is_numbered(self) -> bool:
+        """As classes are: from 0 or 1, without a gap."""
+        unbroken = self.whole and np.ptp(self.values) + 1 == len(self.values) < 200
+        return unbroken and self.values.min() in (0, 1) and not self.steady
+
+    def is_like_classes(self) -> bool:
+        return self.text or self.is_numbered()
+
+    def is_idle(self, rows: int) -> bool:
+        """Whether it can be neither feature nor label: it names the `rows`, or is one word."""
+        if not self.distinct:
+            return self.text and len(self.counts) == 1
+        if names_rows(self.name):
+            return self.text or self.whole
+        if self.at > 0:
+            return False
+        if self.text:
+            return not self.name
+        return self.whole and self._is_sorted() and 0 <= self.values[0] < self.values[-1] <= rows
+
+    def may_number_rows(self) -> bool:
+        """Whether it could be an index or an identifier, which may betray the label."""
+        if not (self.whole and self.distinct):
+            return False
+        # So many pairs would be equal if these were measurements, spread evenly over their range.
+        expected_ties = len(self.values) ** 2 / (2 * np.ptp(self.values))
+        return self.at == 0 or self._is_sorted() or expected_ties > 5
+
+    def _is_sorted(self) -> bool:
+        return bool((np.diff(self.values) > 0).all())

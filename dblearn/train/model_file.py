@@ -1,0 +1,101 @@
+"""A model's file, run as it is on disk now, with its own neighbours and no other project's."""
+
+import importlib
+import runpy
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from unittest.mock import patch
+
+from dblearn.errors import InputError
+
+
+def _is_installed(path: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
+
+
+def is_library(module: str) -> bool:
+    """Whether the module of this name is Python's, ours or installed, and so not the user's."""
+    package = module.partition(".")[0]
+    if package in sys.stdlib_module_names or package in ("dblearn", "torch"):
+        return True
+    if package == "__main__" or (found := sys.modules.get(package)) is None:
+        return False
+    places = [getattr(found, "__file__", None), *getattr(found, "__path__", ())]
+    return all(_is_installed(place) for place in places if place)
+
+
+class Neighbours:
+    """While entered, `import` finds the modules beside a model's file, as it does for a script.
+
+    They are kept here and not in `sys.modules`, so the next sweep reads them afresh.
+    """
+
+    def __init__(self, home: Path) -> None:
+        self.folders = [str(home)]
+        self.names = {path.stem for path in home.iterdir() if path.suffix in (".py", "")}
+        self.names.discard("__main__")
+        self.modules: dict[str, ModuleType] = {}
+        importlib.invalidate_caches()
+
+    def __enter__(self) -> None:
+        namesakes = [name for name in list(sys.modules) if name.partition(".")[0] in self.names]
+        hidden = [name for name in namesakes if not is_library(name)]
+        hidden += [name for name in self.modules if name in sys.modules and name not in hidden]
+        self.hidden = {name: sys.modules.pop(name) for name in hidden}
+        self.before = set(sys.modules), list(sys.path), sys.dont_write_bytecode
+        sys.modules.update(self.modules)
+        sys.path[:0] = self.folders
+        sys.dont_write_bytecode = True  # a cached file hides an edit made within the same second
+
+    def __exit__(self, *_: object) -> None:
+        modules, path, sys.dont_write_bytecode = self.before
+        own = [name for name in sys.modules.keys() - modules if not is_library(name)]
+        self.modules = {name: sys.modules.pop(name) for name in own}
+        sys.modules.update(self.hidden)
+        added = [entry for entry in sys.path if entry not in path + self.folders]
+        self.folders += [entry for entry in added if not _is_installed(entry)]
+        sys.path[:] = path + [entry for entry in added if _is_installed(entry)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return nullcontext, ()  # what a model uses of them travels to a cluster's workers with it
+
+
+def failure(what: str, error: Exception) -> InputError:
+    cause = str(error).partition("\n")[0]
+    return InputError(f"{what} failed with {type(error).__name__}: {cause}")
+
+
+@contextmanager
+def blamed(what: str) -> Iterator[None]:
+    """Whatever a user's code raises becomes one line, and so does its call of `sys.exit`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except SystemExit as error:
+        raise InputError(
+            f"{what} quit, as sys.exit and parse_args do; put what only a script should run "
+            'under if __name__ == "__main__"'
+        ) from error
+    except Exception as error:
+        raise failure(what, error) from error
+
+
+def load(path: Path, name: str) -> tuple[Callable[..., Any], Neighbours]:
+    """The function of this name, and what must be entered while it or its model runs."""
+    if not path.is_file():
+        raise InputError(f"the model's file {path} does not exist")
+    neighbours = Neighbours(path.resolve().parent)
+    # The sweep's own flags, such as --lr, must not reach a parser in the file.
+    other_flags = patch.object(sys, "argv", [str(path), "--loaded-by-dblearn"])
+    no_usage = patch.object(ArgumentParser, "error", side_effect=SystemExit)
+    with blamed(str(path)), neighbours, other_flags, no_usage:
+        names = runpy.run_path(str(path), run_name="_dblearn_model")
+    if not callable(names.get(name)):
+        raise InputError(f"{path} defines no function {name}")
+    return names[name], neighbours

@@ -1,0 +1,170 @@
+"""A table's columns are used, or the reading stops and names the option that settles it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dblearn import InputError
+from dblearn.data import load_images, table
+from tests.data.samples import X, Y, write
+from tests.data.test_table import frame
+
+DRAW = np.random.default_rng(0)
+FEATURES = pd.DataFrame(DRAW.normal(size=(90, 3)), columns=["mean radius", "b", "c"])
+LABELS = np.arange(90) % 2
+PLAIN = FEATURES.assign(label=LABELS)
+SHUFFLED = DRAW.permutation(200)[:90]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(rows, index=False, header=True, **options):
+        path = write(tmp_path / "a.csv", rows.to_csv(index=index, header=header))
+        return load_images(path, **{"raw": True} | options).sha256
+
+    return read
+
+
+def reading_of(features, labels=LABELS):
+    return load_images((features.to_numpy(float), labels), raw=True).sha256
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        PLAIN.set_axis(SHUFFLED),
+        PLAIN.set_axis(SHUFFLED % 45),
+        PLAIN.set_axis(SHUFFLED / 7),
+        PLAIN.set_axis(SHUFFLED).reset_index(),
+        PLAIN.set_axis(SHUFFLED).rename_axis("Unnamed: 0"),
+        PLAIN.set_axis(SHUFFLED).rename_axis("PassengerId"),
+        PLAIN.set_axis(pd.MultiIndex.from_arrays([LABELS, SHUFFLED])),
+        PLAIN.assign(file=[f"{i}.png" for i in SHUFFLED], site="A", remark=None),
+    ],
+    ids=range(8),
+)
+def test_what_only_names_the_rows_is_no_feature(read, rows):
+    assert read(rows, index=True) == reading_of(FEATURES)
+
+
+def test_true_and_false_are_one_and_zero(read):
+    smoker = SHUFFLED > 99
+    assert read(PLAIN.assign(smoker=smoker)) == reading_of(FEATURES.assign(smoker=smoker))
+    dummies = pd.get_dummies(PLAIN.assign(town=np.resize(list("uvwxyzA"), 90)))
+    assert read(dummies) == reading_of(dummies.drop(columns="label"))
+    assert read(FEATURES.assign(sick=LABELS == 1)) == reading_of(FEATURES)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "cause"),
+    [
+        ("smoker", np.where(SHUFFLED > 99, "yes", "no"), "holds text such as 'yes'"),
+        ("weight", [f"{i} kg" for i in SHUFFLED], "holds text"),
+        ("serial", SHUFFLED, "may only number the rows"),
+        ("patient_id", SHUFFLED // 9, "may name rows that belong together.*--groups"),
+        ("subject", [f"S{i // 9}" for i in SHUFFLED], "may name rows that belong.*--groups"),
+    ],
+)
+def test_a_doubtful_column_is_named_with_the_option_that_leaves_it_out(read, name, cells, cause):
+    rows = PLAIN.copy()
+    rows.insert(1, name, cells)
+    with pytest.raises(InputError, match=rf"column 2 \('{name}'\) {cause}") as refusal:
+        read(rows)
+    advice = re.search(r"--columns (\S+)$", str(refusal.value))[1]
+    for columns in advice, "c, Mean Radius,b", ["mean radius", 3, "c"]:
+        assert read(rows, columns=columns) == reading_of(FEATURES)
+
+
+def test_a_listed_column_is_a_feature_whatever_it_looks_like(read):
+    rows = FEATURES.assign(id=SHUFFLED)
+    assert read(rows.assign(label=LABELS), columns="1-5") == reading_of(rows)
+
+
+def test_a_shuffled_index_without_a_header_is_a_question(read):
+    with pytest.raises(InputError, match=r"column 1 may only number the rows.*--columns 2-4"):
+        read(PLAIN.set_axis(SHUFFLED), index=True, header=False, label_column="last")
+
+
+def test_a_column_with_many_gaps_is_not_dropped(read):
+    with pytest.raises(InputError, match=r"column 5 \('dose'\): a value is missing"):
+        read(PLAIN.assign(dose=np.where(SHUFFLED < 150, np.nan, LABELS)))
+
+
+BOXES = pd.DataFrame(DRAW.integers(0, 40, (90, 4)), columns=list("xywh"))
+NAMES = np.array(["ash", "elm"])[LABELS]
+
+
+@pytest.mark.parametrize(
+    ("rows", "label", "rival"),
+    [
+        (FEATURES.assign(target=LABELS, **{"class": SHUFFLED % 3}), "target", "class"),
+        (BOXES.assign(species=NAMES), "species", "y"),
+        (
+            FEATURES.assign(survived=LABELS, category=SHUFFLED % 3).iloc[:, [3, 0, 1, 2, 4]],
+            "survived",
+            "category",
+        ),
+    ],
+    ids=range(3),
+)
+def test_a_label_is_not_chosen_on_a_guess(read, rows, label, rival):
+    with pytest.raises(InputError, match="give --label-column") as refusal:
+        read(rows)
+    assert repr(label) in str(refusal.value) and repr(rival) in str(refusal.value)
+    assert read(rows, label_column=label) == reading_of(rows.drop(columns=label))
+
+
+def test_a_name_that_nothing_rivals_is_the_label(read):
+    rows = BOXES.set_axis(list("abcd"), axis=1)
+    assert read(rows.assign(Class=LABELS)) == reading_of(rows)
+
+
+def test_the_only_category_is_no_label_in_the_middle_of_a_table(read):
+    with pytest.raises(InputError, match="give --label-column"):
+        read(FEATURES.assign(sex=LABELS, price=SHUFFLED / 7))
+
+
+def test_a_quantity_is_no_label(read):
+    with pytest.raises(InputError, match="dblearn classifies"):
+        read(FEATURES.assign(target=SHUFFLED // 2))
+
+
+def test_a_picture_goes_without_other_columns_but_a_small_table_does_not(read):
+    words = np.resize(["new", "old"], 30)
+    assert read(frame(X, Y).assign(pen=words), raw=False) == load_images((X, Y)).sha256
+    with pytest.raises(InputError, match=r"\('pen'\) holds text"):
+        read(frame(X[:, 1:3, 1:3], Y).assign(pen=words), raw=False)
+
+
+def test_a_test_table_without_a_header_must_have_the_same_columns(tmp_path):
+    write(tmp_path / "train.csv", PLAIN[:60].to_csv(index=False))
+    write(tmp_path / "test.csv", PLAIN[60:].to_csv(header=False))
+    with pytest.raises(InputError, match=r"test\.csv has other columns"):
+        load_images(tmp_path, raw=True)
+
+
+def test_a_table_named_as_at_uci_is_read(tmp_path):
+    path = write(tmp_path / "stones.data", PLAIN.to_csv(index=False, header=False))
+    assert load_images(path, raw=True).sha256 == reading_of(FEATURES)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "cap,odour,ring,class\n" + "flat,none,2,edible\n" * 9, "many words as numbers"),
+        ("a.xlsx", "PK", r"pandas\.read_excel\('.*a\.xlsx'\)\.to_csv"),
+        ("a.parquet", "PAR1", r"pandas\.read_parquet"),
+    ],
+)
+def test_what_needs_converting_is_named(tmp_path, name, content, cause):
+    for source in write(tmp_path / name, content), tmp_path:
+        with pytest.raises(InputError, match=cause):
+            load_images(source, raw=True)
+
+
+def test_too_wide_a_table_is_refused_before_its_columns_are_examined(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "Column", None)
+    with pytest.raises(InputError, match="1,050,626 columns are over the limit"):
+        load_images(write(tmp_path / "a.csv", "1" + ",9" * 1025**2))
