@@ -13,114 +13,133 @@
 #include "dense1.h"
 #include "dense2.h"
 
-const size_t work_bytes = sizeof(Work), weight_bytes = sizeof(Weights);
+const size_t work_bytes = sizeof(Work);
+const size_t weight_bytes = sizeof(Weights);
 
-static void convolutions(const Weights *w, Work *s, const uint8_t *pixels, Ink *ink, int r) {
-  find_ink(s, pixels, ink);
-  conv1(w, s, ink);
-  conv2(s, r);
-  erase(s, ink);
+static void convolutions(const Weights *weights, Work *work, const uint8_t *pixels, Ink *ink,
+                         int r) {
+  find_ink(work, pixels, ink);
+  conv1(weights, work, ink);
+  conv2(work, r);
+  erase(work, ink);
 }
 
 // The blank image goes through as a change from nothing: from zeros, and from conv2's bias.
-static void blank_image(const Weights *w, Work *s) {
-  Ink *ink = s->ink + BLANK;
-  transform_filters(w, s);
-  memset(s->blank, 0, sizeof s->blank);
-  FOR(tile, TILES) FOR(q, 4) memcpy(s->blank_z[tile][q], w->b2, sizeof w->b2);
-  convolutions(w, s, NULL, ink, BLANK);
-  finish_conv2(s);
-  FOR(i, SPOTS) memcpy(s->blank[ink->spots[i].at], ink->a1[i], sizeof *ink->a1);
+static void blank_image(const Weights *weights, Work *work) {
+  Ink *ink = work->ink + BLANK;
+  transform_filters(weights, work);
+  memset(work->blank, 0, sizeof work->blank);
+  FOR(tile, TILES)
+    FOR(q, 4) memcpy(work->blank_z[tile][q], weights->b2, sizeof weights->b2);
+  convolutions(weights, work, NULL, ink, BLANK);
+  finish_conv2(work);
+  FOR(i, SPOTS) memcpy(work->blank[ink->spots[i].at], ink->a1[i], sizeof *ink->a1);
 }
 
-// As far as s->hidden. With no dropout nothing will come back, so the rows share one Ink.
-static void forward(const Weights *w, Work *s, const uint8_t *pixels, const int64_t *images,
-                    int rows, const Dropout *dropout) {
+// As far as work->hidden. With no dropout nothing will come back, so the rows share one Ink.
+static void forward(const Weights *weights, Work *work, const uint8_t *pixels,
+                    const int64_t *images, int rows, const Dropout *dropout) {
   enum { IMAGE = C * H * W };
-  memset(s->own, 0, sizeof s->own);
+  memset(work->own, 0, sizeof work->own);
   FOR(r, rows) __builtin_prefetch(pixels + images[r] * IMAGE);  // their pages are found together
   FOR(r, rows) {
-    if (r + 1 < rows) FOR(i, IMAGE / 64 + 1) __builtin_prefetch(pixels + images[r + 1] * IMAGE + 64 * i);
-    convolutions(w, s, pixels + images[r] * IMAGE, s->ink + (dropout ? r : 0), r);
+    if (r + 1 < rows)
+      FOR(i, IMAGE / 64 + 1) __builtin_prefetch(pixels + images[r + 1] * IMAGE + 64 * i);
+    convolutions(weights, work, pixels + images[r] * IMAGE, work->ink + (dropout ? r : 0), r);
   }
-  finish_conv2(s);
-  dense1(w, s, rows, dropout);
+  finish_conv2(work);
+  dense1(weights, work, rows, dropout);
 }
 
-// s->a1 and s->d1 are the blank image's. A row borrows its own spots of them and gives them back,
-// so whatever gradient it sends to other spots stays with the blank image.
-STAGE void convolutions_back(const Weights *w, Work *s, int r) {
-  const Ink *ink = s->ink + r;
-  FOR(i, ink->count) UNROLLED(j, V16) {
-    int at = ink->spots[i].at;
-    V(s->a1[at], j) = V(ink->a1[i], j);
-    V(s->set_aside[i], j) = V(s->d1[at], j), V(s->d1[at], j) = (vec){0};
-  }
-  conv2_back(w, s, r);
-  conv1_back(s, ink);
-  FOR(i, ink->count) UNROLLED(j, V16) {
-    int at = ink->spots[i].at;
-    V(s->a1[at], j) = V(s->blank[at], j), V(s->d1[at], j) = V(s->set_aside[i], j);
-  }
+// work->a1 and work->d1 are the blank image's. A row borrows its own spots of them and gives them
+// back, so whatever gradient it sends to other spots stays with the blank image.
+STAGE void convolutions_back(const Weights *weights, Work *work, int r) {
+  const Ink *ink = work->ink + r;
+  FOR(i, ink->count)
+    UNROLLED(j, V16) {
+      int at = ink->spots[i].at;
+      VEC(work->a1[at], j) = VEC(ink->a1[i], j);
+      VEC(work->set_aside[i], j) = VEC(work->d1[at], j);
+      VEC(work->d1[at], j) = (vec){0};
+    }
+  conv2_back(weights, work, r);
+  conv1_back(work, ink);
+  FOR(i, ink->count)
+    UNROLLED(j, V16) {
+      int at = ink->spots[i].at;
+      VEC(work->a1[at], j) = VEC(work->blank[at], j);
+      VEC(work->d1[at], j) = VEC(work->set_aside[i], j);
+    }
 }
 
-static void blank_image_back(const Weights *w, Work *s) {
-  FOR(tile, TILES) memcpy(s->a2[tile][BLANK], s->d_blank[tile], sizeof *s->d_blank);
-  conv2_back(w, s, BLANK);
-  conv1_back(s, s->ink + BLANK);
-  memset(s->winners[BLANK].due, 0, sizeof s->winners[BLANK].due);
-  memset(s->d_blank, 0, sizeof s->d_blank);
-  memset(s->d1, 0, sizeof s->d1);
+static void blank_image_back(const Weights *weights, Work *work) {
+  FOR(tile, TILES) memcpy(work->a2[tile][BLANK], work->d_blank[tile], sizeof *work->d_blank);
+  conv2_back(weights, work, BLANK);
+  conv1_back(work, work->ink + BLANK);
+  memset(work->winners[BLANK].due, 0, sizeof work->winners[BLANK].due);
+  memset(work->d_blank, 0, sizeof work->d_blank);
+  memset(work->d1, 0, sizeof work->d1);
 }
 
 // One update. Returns the loss summed over the batch.
-static double update(Weights *w, Work *s, const uint8_t *pixels, const int64_t *images, int batch,
-                     const int64_t *labels, Settings *o) {
-  Dropout dropout = dropout_of(o);
-  o->step++;
-  Rule rule = rule_of(o);
+static double update(Weights *weights, Work *work, const uint8_t *pixels, const int64_t *images,
+                     int batch, const int64_t *labels, Settings *settings) {
+  Dropout dropout = dropout_of(settings);
+  settings->step++;
+  Rule rule = rule_of(settings);
   double loss = 0;
-  blank_image(w, s);
-  memcpy(s->a1, s->blank, sizeof s->a1);
+  blank_image(weights, work);
+  memcpy(work->a1, work->blank, sizeof work->a1);
   for (int first = 0; first < batch; first += ROWS) {
-    int last = batch - first <= ROWS, rows = last ? batch - first : ROWS;
+    int last = batch - first <= ROWS;
+    int rows = last ? batch - first : ROWS;
     uint64_t active = 0;
     dropout.first = first;
     int label[ROWS];
     FOR(r, rows) label[r] = labels[images[first + r]];  // all at once, since each misses the cache
-    forward(w, s, pixels, images + first, rows, &dropout);
-    FOR(r, rows) loss += dense2_back(w, s, r, label[r], 1.0f / batch, &active);
-    dense1_back(w, s, active, dropout.scale, batch > ROWS, last ? &rule : NULL);
-    EACH_BIT(r, active) convolutions_back(w, s, r);
+    forward(weights, work, pixels, images + first, rows, &dropout);
+    FOR(r, rows) loss += dense2_back(weights, work, r, label[r], 1.0f / batch, &active);
+    dense1_back(weights, work, active, dropout.scale, batch > ROWS, last ? &rule : NULL);
+    EACH_BIT(r, active) convolutions_back(weights, work, r);
   }
-  blank_image_back(w, s);
-  step_between(w, s, 0, offsetof(Weights, w3), rule);
-  step_between(w, s, offsetof(Weights, b3), sizeof(Weights), rule);
+  blank_image_back(weights, work);
+  step_between(weights, work, 0, offsetof(Weights, w3), rule);
+  step_between(weights, work, offsetof(Weights, b3), sizeof(Weights), rule);
   return loss;
 }
 
-// Returns the loss summed over the images. `w` is followed by the optimiser's state: see step.h.
-double train(Weights *w, Work *s, const uint8_t *pixels, const int64_t *order, int64_t count,
-             const int64_t *labels, Settings *o) {
+// Returns the loss summed over the images. `weights` is followed by the optimiser's state: see
+// step.h.
+double train(Weights *weights, Work *work, const uint8_t *pixels, const int64_t *order,
+             int64_t count, const int64_t *labels, Settings *settings) {
   unsigned mode = flush_subnormals();
   double loss = 0;
-  lay_paper(s);
-  for (int64_t at = 0; at < count; at += o->batch)
-    loss += update(w, s, pixels, order + at, count - at < o->batch ? count - at : o->batch, labels, o);
+  lay_paper(work);
+  for (int64_t at = 0; at < count; at += settings->batch) {
+    int batch = count - at < settings->batch ? count - at : settings->batch;
+    loss += update(weights, work, pixels, order + at, batch, labels, settings);
+  }
   restore_subnormals(mode);
   return loss;
 }
 
-void predict(const Weights *w, Work *s, const uint8_t *pixels, const int64_t *images,
+void predict(const Weights *weights, Work *work, const uint8_t *pixels, const int64_t *images,
              int64_t count, int64_t *classes) {
   unsigned mode = flush_subnormals();
   float logits[K];
-  lay_paper(s);
-  blank_image(w, s);
+  lay_paper(work);
+  blank_image(weights, work);
   for (int64_t at = 0; at < count; at += ROWS) {
     int rows = count - at < ROWS ? count - at : ROWS;
-    forward(w, s, pixels, images + at, rows, NULL);
-    FOR(r, rows) classes[at + r] = dense2(w, s->hidden[r], logits);
+    forward(weights, work, pixels, images + at, rows, NULL);
+    FOR(r, rows) classes[at + r] = dense2(weights, work->hidden[r], logits);
   }
   restore_subnormals(mode);
+}
+
+// One image's K logits, without dropout.
+void logits_of(const Weights *weights, Work *work, const uint8_t *image, float *logits) {
+  int64_t first = 0, class;
+  predict(weights, work, image, &first, 1, &class);
+  dense2(weights, work->hidden[0], logits);
 }

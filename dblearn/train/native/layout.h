@@ -4,6 +4,9 @@
 // A spot is a place after the first pooling, and sees 4x4 pixels.
 // A tile is a place after the second, and sees 4x4 spots.
 // A row is one of the images that go through the network together.
+//
+// In the loops, r is a row, c a channel, k one of a filter's 3x3 taps, q one of the 2x2 places
+// under a pooling, and j a vector. z is a layer's output, a that after ReLU and d its gradient.
 
 enum {
   H1 = H / 2, W1 = W / 2, SPOTS = H1 * W1,
@@ -14,11 +17,25 @@ enum {
   ROWS = 64,     // a larger batch is summed in chunks of this many images
   BLANK = ROWS,  // the row of the blank image
   V16 = 16 / LANES, V32 = 32 / LANES, VHIDDEN = HIDDEN / LANES,  // vectors in so many floats
-  STRIP = LANES == 16 ? 12 : 6,  // tiles multiplied together: as many as fill the registers
   BAND = TILES < 64 ? (TILES + LANES - 1) / LANES * LANES : 64,  // tiles that go back together
   BANDS = (TILES + BAND - 1) / BAND,
   RIMS = 4,
 };
+
+// conv2 multiplies a STRIP of tiles by a SPAN of vectors, and dense1 sums a BLOCK of vectors, all
+// in registers. None of these changes a result. Each was the fastest tried, but for Arm's, which
+// are chosen to fit its 32 registers and have not been timed.
+#if LANES == 16
+enum { STRIP = 12, SPAN = 2, BLOCK = 8 };
+#elif LANES == 8
+enum { STRIP = 6, SPAN = 2, BLOCK = 8 };
+#elif defined NEON
+enum { STRIP = 4, SPAN = 4, BLOCK = 16 };
+#elif defined SSE
+enum { STRIP = 2, SPAN = 4, BLOCK = 16 };  // some spill, which costs less than twice the loops
+#else
+enum { STRIP = 2, SPAN = 4, BLOCK = 8 };
+#endif
 
 // Also the shape of the gradient and of the optimiser's state. It is a whole number of vectors.
 typedef struct {
@@ -62,7 +79,7 @@ typedef struct {
   // conv1
   uint8_t bytes[C][H + 2][W + 2], inked[CANVAS];
   float paper[CANVAS + 1][16] LINED;  // a blank spot's pixels: -1, and 0 in the padding
-  float patches[SPOTS][C][16];
+  float patches[SPOTS + 1][C][16];    // each spot's pixels, scaled; read past their end
   Canvas blank, change;  // conv1's output on the blank image, and a row's minus that
 
   // conv2

@@ -16,41 +16,44 @@ typedef struct {
   float rate, unbias, fresh, eps, shrink;  // Adam's
 } Rule;
 
-static Rule rule_of(const Settings *o) {
-  int decoupled = o->optimizer == ADAMW;
+static Rule rule_of(const Settings *settings) {
+  int decoupled = settings->optimizer == ADAMW;
   return (Rule){
-    .optimizer = decoupled ? ADAM : o->optimizer,
-    .lr = o->lr,
-    .momentum = o->momentum,
-    .decay = decoupled ? 0 : o->weight_decay,
-    .rate = o->lr / (1 - pow(o->momentum, o->step)),
-    .unbias = 1 / sqrt(1 - pow(o->beta2, o->step)),
-    .fresh = 1 - o->beta2,
-    .eps = o->eps,
-    .shrink = decoupled ? 1 - o->lr * o->weight_decay : 1,
+      .optimizer = decoupled ? ADAM : settings->optimizer,
+      .lr = settings->lr,
+      .momentum = settings->momentum,
+      .decay = decoupled ? 0 : settings->weight_decay,
+      .rate = settings->lr / (1 - pow(settings->momentum, settings->step)),
+      .unbias = 1 / sqrt(1 - pow(settings->beta2, settings->step)),
+      .fresh = 1 - settings->beta2,
+      .eps = settings->eps,
+      .shrink = decoupled ? 1 - settings->lr * settings->weight_decay : 1,
   };
 }
 
 // Python keeps three Weights in a row: the weights, their velocity or mean, and Adam's squares.
-INLINE void step(vec *w, vec g, Rule o) {
-  vec *mean = w + SIZE / LANES, *squares = mean + SIZE / LANES;
-  g += o.decay * *w;
-  if (o.optimizer == ADAM) {
-    vec root = *squares += o.fresh * (g * g - *squares);
-    *mean += (1 - o.momentum) * (g - *mean);
+INLINE void step(vec *weight, vec g, Rule rule) {
+  vec *mean = weight + SIZE / LANES;
+  vec *squares = mean + SIZE / LANES;
+  g += rule.decay * *weight;
+  if (rule.optimizer == ADAM) {
+    *squares += rule.fresh * (g * g - *squares);
+    vec root = *squares;
+    *mean += (1 - rule.momentum) * (g - *mean);
     UNROLLED(i, LANES) root[i] = sqrtf(root[i]);
-    *w = o.shrink * *w - o.rate * *mean / (root * o.unbias + o.eps);
+    *weight = rule.shrink * *weight - rule.rate * *mean / (root * rule.unbias + rule.eps);
   } else {
-    vec velocity = *mean = o.momentum * *mean + g;
-    if (o.optimizer == NESTEROV) velocity = g + o.momentum * velocity;
-    *w -= o.lr * velocity;
+    vec velocity = unless_tiny(rule.momentum * *mean + g);
+    *mean = velocity;
+    if (rule.optimizer == NESTEROV) velocity = g + rule.momentum * velocity;
+    *weight -= rule.lr * velocity;
   }
 }
 
-// Steps the weights between two offsets, and leaves their gradient at zero.
-STAGE void step_between(Weights *w, Work *s, size_t from, size_t to, Rule rule) {
+// Steps the weights between two offsets, and leaves their gradient at zerrule.
+STAGE void step_between(Weights *weights, Work *work, size_t from, size_t to, Rule rule) {
   for (size_t j = from / sizeof(vec); j < to / sizeof(vec); j++) {
-    step(&V(w, j), V(&s->gradient, j), rule);
-    V(&s->gradient, j) = (vec){0};
+    step(&VEC(weights, j), VEC(&work->gradient, j), rule);
+    VEC(&work->gradient, j) = (vec){0};
   }
 }
