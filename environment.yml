@@ -8,7 +8,7 @@ dependencies:
   - hatchling
   - editables
   # the package
-  - pytorch>=2.6
+  - pytorch>=2.7
   - torchvision
   - numpy
   - scipy

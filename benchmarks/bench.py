@@ -24,7 +24,7 @@ from race import race
 from rows import machine, store
 
 from dblearn import InputError
-from dblearn.train.choose import out_of_memory
+from dblearn.train.plan import out_of_memory
 
 SECONDS = 0.5  # of a round
 # Times through the whole ladder. A processor's speed drifts with whatever else it is doing.

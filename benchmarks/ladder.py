@@ -13,8 +13,8 @@ from job import LR, MOMENTUM, Job, Trainer, Trial, measure, order, task
 
 from dblearn.options import ENGINES
 from dblearn.protocol import Run
-from dblearn.train.choose import engine_class
 from dblearn.train.engine import Engine, Setup
+from dblearn.train.plan import engine_class
 
 
 class Ours:

@@ -10,10 +10,12 @@ import site
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -79,3 +81,14 @@ def test_an_installed_package_sweeps_reports_and_draws(source, repository, tmp_p
     assert Path(origin).samefile(packages / "dblearn" / "__init__.py")
     assert draws
     assert recorded == (commit.strip() if source == "git" else None)
+
+
+@pytest.mark.parametrize("system", ["linux", "darwin", "win32"])
+def test_only_windows_gets_zig_and_no_one_gets_torchvision(system):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    needed = {
+        requirement.name
+        for requirement in map(Requirement, listed)
+        if not requirement.marker or requirement.marker.evaluate({"sys_platform": system})
+    }
+    assert needed & {"ziglang", "torchvision"} == ({"ziglang"} if system == "win32" else set())

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,11 +55,11 @@ def installed(lines):
 
 @pytest.mark.parametrize("manager", ["micromamba", "mamba", "conda"])
 def test_any_conda_sets_up_once(tmp_path, manager):
-    create, install, build = calls(tmp_path, {manager: INSTALLER}, "book", "--results", "x")
+    create, install, zig, build = calls(tmp_path, {manager: INSTALLER}, "book", "--results", "x")
     assert create.startswith(f"{manager} create")
-    assert {"conda-forge", "quarto=1.9.38", "pytorch>=2.6", "triton"} < set(create.split())
+    assert {"conda-forge", "quarto=1.9.38", "pytorch>=2.7", "triton"} < set(create.split())
     assert CUDA not in create
-    assert "pip install" in install
+    assert "pip install" in install and "ziglang" in zig
     assert build.endswith("chapters/build.py --results x")
     assert calls(tmp_path, {}, "python", "-V") == ["python -V"]
 
@@ -114,7 +115,7 @@ def test_an_old_driver_gets_the_cpu_build_until_it_is_replaced(tmp_path, capfd):
 def test_the_gpu_comes_before_torchvision(tmp_path, capfd):
     (tmp_path / "refused").write_text("*torchvision*")
     words = installed(calls(tmp_path, two_cards("575.57.08"), "python"))
-    assert {CUDA, "pytorch>=2.6", "numpy"} < set(words)
+    assert {CUDA, "pytorch>=2.7", "numpy"} < set(words)
     assert "Leaving out torchvision" in capfd.readouterr().err
 
 
@@ -127,6 +128,24 @@ def test_a_failed_download_does_not_cost_the_gpu(tmp_path):
 
 
 def test_without_conda_pip_makes_a_virtual_environment(tmp_path):
-    venv, test, book, _ = calls(tmp_path, {"python3": INSTALLER}, "book")
+    _, venv, test, book, _ = calls(tmp_path, {"python3": INSTALLER}, "book")
     assert venv.startswith("python3 -m venv")
     assert (test[-6:], book[-6:]) == ("[test]", "[book]")
+
+
+def test_a_python_that_is_too_old_is_named_as_the_cause(tmp_path, capfd):
+    old = f"""#!{sys.executable}
+import sys
+sys.version_info = (3, 9, 6)
+exec(sys.argv[2])"""
+    with pytest.raises(subprocess.CalledProcessError):
+        calls(tmp_path, {"python3": old}, "book")
+    assert "3.11 or later" in capfd.readouterr().err
+
+
+def test_linux_on_arm_asks_conda_only_for_what_it_has(tmp_path):
+    uname = '#!/bin/sh\nif [ "$1" = -m ]; then echo aarch64; else echo Linux; fi'
+    lines = calls(tmp_path, {"conda": INSTALLER, "uname": uname}, "book")
+    names = {word.partition("=")[0] for word in installed(lines)}
+    assert "papermill" in names and not {"quarto", "firefox", "geckodriver"} & names
+    assert lines[-2].endswith("[book]")

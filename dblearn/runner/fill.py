@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import count
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +24,7 @@ from dblearn.runner.prepare import prepare
 from dblearn.runner.progress import Progress
 from dblearn.runner.schedule import estimate, train
 from dblearn.runner.workers import Workers, hire
+from dblearn.train.choose import setup_of
 from dblearn.train.engine import Task
 
 Options = Mapping[str, Any]  # as `options.coerce` gives them
@@ -184,11 +186,12 @@ class _Job:
         say = self.progress.say
         if "scheduler" in self.options:
             say(f"Waiting for a worker at {self.options['scheduler']}.")
-        self.workers = self.stack.enter_context(hire(self.task, runs, self.options))
+        records = [row["provenance"] for row in self.folder.rows.values()]
+        latest = setup_of(max(records, key=itemgetter("started"))) if records else None
+        self.workers = self.stack.enter_context(hire(self.task, runs, self.options, latest))
         plan = self.workers.plan
         for reason in plan.passed_over:
             say(f"Not using {reason}.")
-        records = [row["provenance"] for row in self.folder.rows.values()]
         earlier = {(record["engine"], record["precision"]) for record in records}
         for engine, precision in earlier - {(plan.setup.engine, plan.setup.precision)}:
             say(f"Earlier trainings here are by another engine: {engine}, in {precision}.")

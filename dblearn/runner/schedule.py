@@ -14,9 +14,10 @@ from dblearn.results.folder import Folder
 from dblearn.results.splits import Row
 from dblearn.runner.progress import Progress
 from dblearn.runner.workers import Workers
-from dblearn.train.choose import Plan, device_name
+from dblearn.train.choose import device_name
 from dblearn.train.engine import Setup, Task
 from dblearn.train.fit import Tick, fit
+from dblearn.train.plan import Plan
 from dblearn.words import count, duration
 
 # A cluster's workers may come late, as under Slurm, so there must be groups left for them.

@@ -8,13 +8,11 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from joblib import cpu_count
-from psutil import virtual_memory
-
 from dblearn.errors import InputError
 from dblearn.protocol import Run
-from dblearn.train.choose import Plan, choose, engine_class
-from dblearn.train.engine import Task
+from dblearn.train.choose import choose
+from dblearn.train.engine import Setup, Task
+from dblearn.train.plan import Plan
 
 CONNECT_SECONDS = 10
 
@@ -29,14 +27,13 @@ class Workers:
 
 
 @contextmanager
-def _local(task: Task, runs: Sequence[Run], options: Mapping[str, Any]) -> Iterator[Workers]:
-    plan = choose(task, runs, options)
-    count = 1
-    if each := engine_class(plan.setup.engine).thread_bytes(task):
-        count = max(1, min(options.get("workers", cpu_count()), virtual_memory().available // each))
-    executor = ThreadPoolExecutor(count)
+def _local(
+    task: Task, runs: Sequence[Run], options: Mapping[str, Any], earlier: Setup | None
+) -> Iterator[Workers]:
+    plan = choose(task, runs, options, earlier)
+    executor = ThreadPoolExecutor(plan.threads)
     try:
-        yield Workers(executor, task, plan, count, local=True)
+        yield Workers(executor, task, plan, plan.threads, local=True)
     finally:
         executor.shutdown(cancel_futures=True)
 
@@ -54,7 +51,9 @@ def _quiet(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _remote(task: Task, runs: Sequence[Run], options: Mapping[str, Any]) -> Iterator[Workers]:
+def _remote(
+    task: Task, runs: Sequence[Run], options: Mapping[str, Any], earlier: Setup | None
+) -> Iterator[Workers]:
     address = options["scheduler"]
     try:
         from distributed import Client, KilledWorker
@@ -73,7 +72,8 @@ def _remote(task: Task, runs: Sequence[Run], options: Mapping[str, Any]) -> Iter
         try:
             shared = client.submit(lambda: task, pure=False)
             executor = client.get_executor(pure=False)
-            plan = executor.submit(lambda task: choose(task, runs, options), shared).result()
+            alone = {**options, "workers": 1}  # each of a cluster's workers is one thread
+            plan = executor.submit(lambda task: choose(task, runs, alone, earlier), shared).result()
             count = max(1, sum(client.nthreads().values()))
             yield Workers(executor, shared, plan, count, local=False)
         except (KilledWorker, CancelledError, CommClosedError) as error:
@@ -84,8 +84,11 @@ def _remote(task: Task, runs: Sequence[Run], options: Mapping[str, Any]) -> Iter
 
 
 def hire(
-    task: Task, runs: Sequence[Run], options: Mapping[str, Any]
+    task: Task, runs: Sequence[Run], options: Mapping[str, Any], earlier: Setup | None = None
 ) -> AbstractContextManager[Workers]:
-    """Workers for these runs, with an engine chosen on the machine where they train."""
+    """Workers for these runs, with an engine chosen on the machine where they train.
+
+    `earlier` is how the folder's other trainings ran, which is kept to if it can be.
+    """
     how = {name: value for name, value in options.items() if isinstance(value, str | int)}
-    return (_remote if "scheduler" in how else _local)(task, runs, how)
+    return (_remote if "scheduler" in how else _local)(task, runs, how, earlier)

@@ -22,6 +22,9 @@ from dblearn.train.engine import ADAM_BETA2, ADAM_EPS, Engine, Setup, Task
 # For a group: (most models, bytes). Not read from free memory, because a library picks its
 # algorithm by the group's size, and a resumed sweep must round as an unbroken one does.
 BUDGETS = {"cpu": (4, 2**30), "mps": (30, 2**31), "cuda": (120, 2**32)}
+# On Apple's GPUs, the gradient of pooling a channels-last tensor can be wrong or abort Python
+# (pytorch/pytorch issue 175190).
+CHANNELS_FIRST = {"mps"}
 
 _pixels: WeakKeyDictionary[Images, dict[str, torch.Tensor]] = WeakKeyDictionary()
 
@@ -32,9 +35,16 @@ def _finite(x: torch.Tensor) -> torch.Tensor:
 
 def _pooled(x: torch.Tensor, filters: torch.Tensor, bias: torch.Tensor, groups: int) -> Any:
     """Pooling commutes with the bias and the ReLU, so both wait until a quarter is left."""
-    filters = filters.flatten(0, 1).to(memory_format=torch.channels_last)
-    x = F.conv2d(x, filters, padding=1, groups=groups)
-    return F.max_pool2d(x, 2).add_(bias.view(-1, 1, 1))
+    filters = filters.flatten(0, 1)
+    if x.device.type in CHANNELS_FIRST:
+        x = F.conv2d(x, filters, padding=1, groups=groups)
+        x = F.max_pool2d(x.contiguous(), 2)
+        if x.requires_grad:
+            x.register_hook(torch.Tensor.contiguous)
+    else:
+        x = F.conv2d(x, filters.to(memory_format=torch.channels_last), padding=1, groups=groups)
+        x = F.max_pool2d(x, 2)
+    return x.add_(bias.view(-1, 1, 1))
 
 
 def logits(

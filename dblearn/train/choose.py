@@ -1,17 +1,16 @@
-"""Which engine trains a task on this machine, and how fast it goes."""
+"""Which engine trains a task on this machine, and on which device."""
 
 import platform
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from importlib import import_module
-from time import perf_counter
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
+from joblib import cpu_count
 
 from dblearn.errors import InputError
 from dblearn.protocol import Run
-from dblearn.train.engine import Engine, Setup, Task
+from dblearn.train.engine import Setup, Task
+from dblearn.train.plan import Plan, Refused, trial
 
 # Fastest first.
 _ORDER = {
@@ -19,25 +18,6 @@ _ORDER = {
     "mps": ("batched", "reference"),
     "cpu": ("native", "reference"),
 }
-
-
-@dataclass(frozen=True)
-class Plan:
-    setup: Setup
-    group: int  # models trained side by side
-    mixes_splits: bool
-    passed_over: tuple[str, ...]  # why each faster engine is not used
-    train_seconds: float  # per model and image
-    predict_seconds: float
-
-
-def engine_class(name: str) -> type[Engine]:
-    return getattr(import_module(f"dblearn.train.{name}"), name.capitalize())
-
-
-def out_of_memory(error: Exception) -> bool:
-    phrases = "out of memory", "can't allocate memory"  # PyTorch's, on a GPU and on a CPU
-    return isinstance(error, MemoryError) or any(p in str(error).lower() for p in phrases)
 
 
 def device_name(device: str) -> str:
@@ -48,17 +28,30 @@ def device_name(device: str) -> str:
     return "Apple GPU" if device == "mps" else f"{platform.machine()} CPU"
 
 
-def _device(asked: str, engine: str) -> str:
-    if asked == "cpu" or (asked, engine) == ("auto", "native"):
-        return "cpu"
+def setup_of(record: Mapping[str, Any]) -> Setup:
+    """How a training ran, from its record of provenance."""
+    name = record["device"]
+    device = "cpu" if name.endswith(" CPU") else "mps" if name == device_name("mps") else "cuda"
+    return Setup(record["engine"], device, record["precision"])
+
+
+def _gpus() -> list[str]:
     import torch
 
     found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    return [name for name, there in found.items() if there]
+
+
+def _devices(asked: str, engine: str) -> list[str]:
+    """Where to try. If there are two, the faster will be taken."""
+    if asked == "cpu" or (asked, engine) == ("auto", "native"):
+        return ["cpu"]
     if asked == "auto":
-        return next((name for name, there in found.items() if there), "cpu")
-    if not found[asked]:
+        devices = [*_gpus(), "cpu"]
+        return devices if engine == "auto" else devices[:1]
+    if asked not in _gpus():
         raise InputError(f"device is {asked}, but PyTorch finds no such GPU here")
-    return asked
+    return [asked]
 
 
 def _precision(asked: str, engine: str, device: str) -> str:
@@ -71,58 +64,68 @@ def _precision(asked: str, engine: str, device: str) -> str:
     return "bfloat16" if torch.cuda.get_device_capability() >= (8, 0) else "float32"
 
 
-def _time(engine: Engine) -> tuple[float, float]:
-    """Seconds per model and image, to train and to predict, from a short trial after a warm-up."""
-    size = engine.task.protocol.batch_size
-    for batches in 1, 2, 8, 32:
-        images = [np.resize(split.train, batches * size) for split in engine.splits]
-        start = perf_counter()
-        engine.train(images)
-        middle = perf_counter()
-        engine.predict(images)
-        end = perf_counter()
-        if batches > 1 and end - start > 0.05:
-            break
-    count = len(engine.runs) * batches * size
-    return (middle - start) / count, (end - middle) / count
-
-
-def _try(task: Task, runs: Sequence[Run], setup: Setup, reasons: list[str]) -> Plan | str:
-    """A plan from a trial on real batches, or why there is none."""
-    kind = engine_class(setup.engine)
-    if refusal := kind.refusal(task, setup):
-        return refusal
-    mixes_splits = kind.mixes_splits and not task.protocol.labels_vary
-    trial = [run for run in runs if run.fraction == runs[0].fraction]
-    if not mixes_splits:
-        trial = [run for run in trial if run.fold == runs[0].fold]
-    group = kind.capacity(task, setup)
-    while True:
-        try:
-            seconds = _time(kind(task, trial[:group], setup))
-            return Plan(setup, group, mixes_splits, tuple(reasons), *seconds)
-        except Exception as error:
-            if not out_of_memory(error) or len(trial[:group]) == 1:
-                raise
-            group = len(trial[:group]) // 2
-
-
-def choose(task: Task, runs: Sequence[Run], options: Mapping[str, Any]) -> Plan:
-    """The engine asked for or, if that cannot do the task, the fastest that can."""
-    asked = options.get("engine", "auto")
-    device = _device(options.get("device", "auto"), asked)
-    order = _ORDER[device]
+def _setups(device: str, options: Mapping[str, Any]) -> list[Setup]:
+    """The engine asked for and then the slower ones, or all that the device has."""
+    asked, order = options.get("engine", "auto"), _ORDER[device]
     if asked != "auto":
         order = order[order.index(asked) :] if asked in order else (asked, *order)
-    reasons: list[str] = []
-    for name in order:
-        setup = Setup(name, device, _precision(options.get("precision", "auto"), name, device))
-        try:
-            outcome = _try(task, runs, setup, reasons)
-        except Exception as error:  # no Triton, no compiler for it, too little memory
-            cause = str(error).strip().partition("\n")[0]
-            outcome = f"it failed with {type(error).__name__}: {cause}"
-        if isinstance(outcome, Plan):
-            return outcome
-        reasons.append(f"{name}: {outcome}")
-    raise InputError(f"no engine can train this ({'; '.join(reasons)})")
+    precision = options.get("precision", "auto")
+    return [Setup(name, device, _precision(precision, name, device)) for name in order]
+
+
+def _may_keep(earlier: Setup, devices: Sequence[str], options: Mapping[str, Any]) -> bool:
+    return (
+        options.get("engine", "auto") == "auto"
+        and options.get("precision", "auto") in ("auto", earlier.precision)
+        and earlier.device in devices
+    )
+
+
+def choose(
+    task: Task, runs: Sequence[Run], options: Mapping[str, Any], earlier: Setup | None = None
+) -> Plan:
+    """The engine asked for, else the folder's `earlier` one, else the fastest that can do the task.
+
+    Whichever it is has first agreed with `reference`, and been timed on real batches.
+    """
+    devices = _devices(options.get("device", "auto"), options.get("engine", "auto"))
+    candidates = [_setups(device, options) for device in devices]
+    workers = options.get("workers", cpu_count())
+    reasons: dict[Setup, str] = {}
+
+    def label(setup: Setup) -> str:
+        return f"{setup.engine} on {setup.device}" if len(devices) > 1 else setup.engine
+
+    def told() -> tuple[str, ...]:
+        return tuple(f"{label(setup)}: {reason}" for setup, reason in reasons.items())
+
+    def first_that_works(setups: Sequence[Setup]) -> Plan | None:
+        for setup in setups:
+            if setup not in reasons:
+                try:
+                    return trial(task, runs, setup, workers)
+                except Refused as reason:
+                    reasons[setup] = str(reason)
+        return None
+
+    if earlier and _may_keep(earlier, devices, options) and (plan := first_that_works([earlier])):
+        for usual, *_ in candidates:
+            if usual != earlier:
+                reasons[usual] = f"this folder keeps to {label(earlier)} unless you name an engine"
+        return replace(plan, passed_over=told())
+
+    plans = [plan for setups in candidates if (plan := first_that_works(setups))]
+    if not plans:
+        raise InputError(f"no engine can train this ({'; '.join(told())})")
+    split = task.splits[runs[0].split]
+
+    def seconds(plan: Plan) -> float:
+        training = len(split.train) * plan.train_seconds
+        scoring = (len(split.val) + task.images.test) * plan.predict_seconds
+        return (training + scoring) / min(plan.threads, len(runs))
+
+    fastest, *slower = sorted(plans, key=seconds)
+    for plan in slower:
+        ratio = seconds(plan) / seconds(fastest)
+        reasons[plan.setup] = f"it took {ratio:.1f} times as long as {label(fastest.setup)}"
+    return replace(fastest, passed_over=told())

@@ -11,8 +11,8 @@ import dblearn
 from dblearn.presets import PRESETS
 from dblearn.runner.schedule import groups_of
 from dblearn.runner.workers import Workers
-from dblearn.train.choose import Plan
 from dblearn.train.engine import Setup
+from dblearn.train.plan import Plan
 from tests.runner.test_sweep import MODEL
 from tests.sweeps import assert_same, wait_for
 

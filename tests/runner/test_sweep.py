@@ -70,7 +70,7 @@ def test_without_a_compiler_the_next_engine_runs(tiny, monkeypatch, capsys):
     _library.cache_clear()
     results = dblearn.sweep(**tiny, first_folds=1)
     assert results.provenance[0]["engine"] == "reference"
-    assert "Not using native: it needs gcc or clang" in capsys.readouterr().err
+    assert "Not using native: no-such-compiler could not be started" in capsys.readouterr().err
 
 
 def test_running_out_of_memory_halves_the_group(tiny, monkeypatch):
@@ -165,7 +165,7 @@ def test_raw_values_reach_a_users_model_as_they_are_and_it_learns_a_table():
 def test_pytorchs_words_for_no_memory_on_a_cpu_are_understood():
     import torch
 
-    from dblearn.train.choose import out_of_memory
+    from dblearn.train.plan import out_of_memory
 
     with pytest.raises(RuntimeError) as caught:
         torch.empty(2**60, dtype=torch.uint8)

@@ -10,9 +10,9 @@ import torch.nn.functional as F
 from dblearn.data import load_images
 from dblearn.data.images import Images
 from dblearn.protocol import GAINS, Protocol, Run
-from dblearn.train.choose import engine_class
 from dblearn.train.draws import Split, kept
 from dblearn.train.engine import Task
+from dblearn.train.plan import engine_class
 
 
 @dataclass(frozen=True)

@@ -53,3 +53,23 @@ def test_larger_images_make_smaller_groups():
         images = replace(task.images, pixels=np.zeros((1, 3, side, side), np.uint8))
         sizes.append(Batched.capacity(replace(task, images=images), gpu))
     assert sizes[0] >= 60 > sizes[1] > sizes[2] == 1
+
+
+@pytest.mark.parametrize("shape", [(1, 8, 8), (3, 8, 12)])
+def test_on_an_apple_gpu_nothing_channels_last_meets_the_pooling(monkeypatch, shape):
+    pool, seen = F.max_pool2d, []
+
+    def watched(x, size):
+        seen.append(x)
+        pooled = pool(x, size)
+        pooled.grad_fn.register_prehook(seen.extend)
+        return pooled
+
+    case = Case(shape=shape)
+    right = oracle.expected(case, case.runs()[0])
+    monkeypatch.setattr(F, "max_pool2d", watched)
+    monkeypatch.setattr("dblearn.train.batched.CHANNELS_FIRST", {"cpu"})
+    engine = Batched(oracle.task_of(case), case.runs(), CPU)
+    engine.train([engine.splits[0].order(0)])
+    assert [x.is_contiguous() for x in seen] == [True] * 8  # two steps, two poolings, both ways
+    np.testing.assert_allclose(engine.weights()[0][0], right.weights[0], atol=1e-5)

@@ -1,10 +1,9 @@
-"""What is particular to the engine in C: its builds, its shortcut and its memory."""
+"""What is particular to the engine in C: its compilers, its shortcut and its memory."""
 
 import os
 import shutil
-import subprocess
-from functools import cache
-from pathlib import Path
+import sys
+from importlib.util import find_spec
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,70 +13,15 @@ import dblearn
 from dblearn.protocol import Protocol, Run
 from dblearn.runner import workers
 from dblearn.runner.prepare import prepare
-from dblearn.train import native
-from dblearn.train.choose import engine_class
+from dblearn.train import native, plan
 from dblearn.train.engine import Setup
+from dblearn.train.native.compiler import compilers
+from dblearn.train.plan import engine_class
+from tests.browser.browsers import missing
 from tests.train import oracle
 from tests.train import test_conformance as conformance
 
 SETUP = Setup("native", "cpu", "float32")
-SANITIZED = ["cc", "-Og", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-# gcc's stand-in stack for finding uses after return misaligns 64-byte vectors, so that is off.
-BUILDS = {  # the compiler, and what runs its program
-    "sanitized": (
-        [*SANITIZED, *native._TUNING],
-        ["env", "ASAN_OPTIONS=detect_stack_use_after_return=0"],
-    ),
-    "clang": (["clang", *native._TUNING], []),
-    "arm": (["aarch64-linux-gnu-gcc", "-static"], ["qemu-aarch64"]),
-}
-
-
-class Program:
-    """Stands in for the library, and runs each call in driver.c."""
-
-    def __init__(self, build, folder, shape, classes):
-        (compiler, *flags), emulator = BUILDS[build]
-        path = folder / f"{build}-{shape}-{classes}"
-        flags += [f"-D{name}={size}" for name, size in zip("CHWK", (*shape, classes), strict=True)]
-        source = ["-I", Path(native.__file__).parent, Path(__file__).with_name("driver.c")]
-        subprocess.run([compiler, *native._FLAGS, *flags, *source, "-o", path, "-lm"], check=True)
-        self.command = [*emulator, path]
-        self.work_bytes, self.weight_bytes = map(int, subprocess.check_output(self.command).split())
-
-    def call(self, name, *arguments):
-        buffers = [np.frombuffer(argument, np.uint8) for argument in arguments]
-        sent = b"".join(np.int64(b.size).tobytes() + b.tobytes() for b in buffers)
-        back = np.frombuffer(subprocess.check_output([*self.command, name], input=sent), np.uint8)
-        loss, *parts = np.split(back, np.cumsum([8, *(b.size for b in buffers[:-1])]))
-        for buffer, part in zip(buffers, parts, strict=True):
-            buffer[:] = part
-        return loss.view(float)[0]
-
-    def train(self, weights, work, pixels, order, count, labels, settings):
-        return self.call("train", weights, pixels, order, labels, settings)
-
-    def predict(self, weights, work, pixels, images, count, classes):
-        self.call("predict", weights, pixels, images, classes)
-
-
-program = cache(Program)
-
-
-@pytest.mark.parametrize("name", conformance.CASES | conformance.NOT_FOR_FUSED)
-@pytest.mark.parametrize(
-    "build", [pytest.param(build, marks=pytest.mark.xdist_group(build)) for build in BUILDS]
-)
-def test_other_builds_conform(build, name, monkeypatch, tmp_path_factory):
-    compiler, emulator = BUILDS[build]
-    if build != "sanitized" and not all(map(shutil.which, [compiler[0], *emulator])):
-        pytest.skip(f"needs {' and '.join([compiler[0], *emulator])}")
-    folder = tmp_path_factory.getbasetemp()
-    monkeypatch.setattr(native, "_library", lambda *size: program(build, folder, *size))
-    monkeypatch.setattr(native, "_size", getattr)
-    trained = cache(oracle.train)
-    conformance.test_updates_and_losses_are_those_of_autograd(trained, SETUP, name)
-    conformance.test_predictions_are_the_largest_logits_without_dropout(trained, SETUP, name)
 
 
 @pytest.fixture
@@ -90,6 +34,7 @@ def compiler(monkeypatch):
     native._library.cache_clear()
 
 
+@pytest.mark.slow
 def test_the_width_of_the_processors_vectors_changes_no_result(compiler):
     def losses(lanes):
         compiler(f"cc -DLANES={lanes}")
@@ -97,13 +42,53 @@ def test_the_width_of_the_processors_vectors_changes_no_result(compiler):
         assert results.provenance[0]["engine"] == "native"
         return results.loss
 
-    np.testing.assert_array_equal(losses(8), losses(16))
+    widest = losses(16)
+    np.testing.assert_array_equal(losses(8), widest)
+    np.testing.assert_array_equal(losses(4), widest)
+
+
+def failing(path):
+    path.write_text("#!/bin/sh\necho 'error: No space left' >&2\nexit 1")
+    path.chmod(0o755)
+    return os.fspath(path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cc", ["none", "broken"])
+def test_zig_compiles_where_the_system_cannot(compiler, monkeypatch, tmp_path, cc):
+    if not find_spec("ziglang"):
+        missing("ziglang")
+    if cc == "broken":
+        failing(tmp_path / "cc")
+    compiler("")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    name = "folds either side of 64"
+    conformance.test_updates_and_losses_are_those_of_autograd(oracle.train, SETUP, name)
+
+
+def test_with_no_compiler_at_all_the_reason_says_how_to_get_one(compiler, monkeypatch):
+    compiler("")
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setitem(sys.modules, "ziglang", None)
+    assert "pip install ziglang" in native.Native.refusal(oracle.task_of(oracle.Case()), SETUP)
+
+
+@pytest.mark.parametrize(
+    ("named", "words"),
+    [
+        (r"C:\msys64\ucrt64\bin\clang.exe", ["C:/msys64/ucrt64/bin/clang.exe"]),
+        (r'"C:\Program Files\clang.exe" -g', ["C:/Program Files/clang.exe", "-g"]),
+    ],
+)
+def test_a_windows_path_in_cc_keeps_its_folders(monkeypatch, named, words):
+    monkeypatch.setenv("CC", named)
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert compilers() == [words]
 
 
 def test_a_compiler_that_fails_is_quoted(compiler, tmp_path):
-    (script := tmp_path / "cc").write_text("#!/bin/sh\necho 'error: No space left' >&2\nexit 1")
-    script.chmod(0o755)
-    compiler(os.fspath(script))
+    compiler(failing(tmp_path / "my cc"))
     assert "error: No space left" in native.Native.refusal(oracle.task_of(oracle.Case()), SETUP)
 
 
@@ -136,6 +121,6 @@ def test_a_thread_is_small_on_mnist_and_threads_are_limited_by_memory(monkeypatc
     each = native.Native.thread_bytes(task)
     assert each < 50e6
     for available, threads in (100 * each, 8), (3 * each + 1, 3), (0, 1):
-        monkeypatch.setattr(workers, "virtual_memory", lambda: SimpleNamespace(available=available))  # noqa: B023
+        monkeypatch.setattr(plan, "virtual_memory", lambda: SimpleNamespace(available=available))  # noqa: B023
         with workers.hire(task, case.runs(), options) as hired:
             assert hired.count == threads

@@ -1,10 +1,6 @@
 """The paper's network in C, compiled for this processor on first use. One model takes one core."""
 
 import ctypes
-import os
-import platform
-import shlex
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from functools import cache
@@ -15,10 +11,8 @@ import numpy as np
 from dblearn.protocol import OPTIMIZERS, Run
 from dblearn.train.draws import HIDDEN, threshold
 from dblearn.train.engine import ADAM_BETA2, ADAM_EPS, Engine, Setup, Task
+from dblearn.train.native.compiler import CompileError, build_library
 
-_FLAGS = ["-O3", "-ffp-contract=fast", "-fno-math-errno", "-fno-strict-aliasing"]
-# Arm needs no such flag, and Apple's older compilers reject it.
-_TUNING = ["-march=native"] if platform.machine().lower() in ("x86_64", "amd64") else []
 _PAGE = 2 << 20
 
 # How each PyTorch parameter's axes are ordered in layout.h; the first dense matrix is taken as
@@ -39,13 +33,8 @@ class _Settings(ctypes.Structure):
 @cache
 def _library(shape: tuple[int, int, int], classes: int) -> ctypes.CDLL:
     # Built anew in each process: a cached build could come from another kind of processor.
-    sizes = [f"-D{name}={size}" for name, size in zip("CHWK", (*shape, classes), strict=True)]
-    compiler = shlex.split(os.environ.get("CC", "cc"))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        built, source = f"{folder}/epoch.so", Path(__file__).with_name("epoch.c")
-        command = [*compiler, *_FLAGS, *_TUNING, *sizes, "-shared", "-fPIC", str(source)]
-        subprocess.run([*command, "-o", built, "-lm"], check=True, capture_output=True, text=True)
-        library = ctypes.CDLL(built)
+        library = ctypes.CDLL(str(build_library(shape, classes, Path(folder))))
     floats, raw, integers = (
         np.ctypeslib.ndpointer(kind, flags="C") for kind in (np.float32, np.uint8, np.int64)
     )
@@ -67,6 +56,13 @@ def _aligned(size: int) -> np.ndarray:
     return block[-block.ctypes.data % _PAGE :][:size]
 
 
+def laid_out(weights: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """PyTorch's eight arrays, with their axes in the order of layout.h."""
+    arrays = list(weights)
+    arrays[4] = arrays[4].reshape(HIDDEN, 32, -1)
+    return [array.transpose(axes) for array, axes in zip(arrays, _AXES, strict=True)]
+
+
 class Native(Engine):
     @staticmethod
     def refusal(task: Task, setup: Setup) -> str | None:
@@ -76,12 +72,8 @@ class Native(Engine):
             return "it runs only on a CPU, in float32"
         try:
             _library(task.images.shape, len(task.images.classes))
-        except OSError as error:
-            return f"it needs gcc or clang, and could not be built ({error})"
-        except subprocess.CalledProcessError as error:
-            said = error.stderr.strip().splitlines() or ["no message"]
-            cause = next((line for line in said if "error" in line), said[-1])
-            return f"{error.cmd[0]} could not build it ({cause})"
+        except CompileError as error:
+            return str(error)
         return None
 
     @staticmethod
@@ -99,9 +91,7 @@ class Native(Engine):
         self.models = []
         for run, index in zip(runs, self.split_of, strict=True):
             split = self.splits[index]
-            arrays = split.weights(shape, classes, p.gain)
-            arrays[4] = arrays[4].reshape(HIDDEN, 32, -1)
-            arrays = [array.transpose(axes) for array, axes in zip(arrays, _AXES, strict=True)]
+            arrays = laid_out(split.weights(shape, classes, p.gain))
             self.shapes = [array.shape for array in arrays]
             self.ends = np.cumsum([array.size for array in arrays])
             flat = _aligned(3 * _size(self.c, "weight_bytes")).view(np.float32)  # see step.h

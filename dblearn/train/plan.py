@@ -1,0 +1,101 @@
+"""One engine's trial on one device: whether it can do a task, rightly, and how fast."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib import import_module
+from time import perf_counter
+
+import numpy as np
+from psutil import virtual_memory
+
+from dblearn.protocol import Run
+from dblearn.train.engine import Engine, Setup, Task
+
+
+@dataclass(frozen=True)
+class Plan:
+    setup: Setup
+    group: int  # models trained side by side
+    mixes_splits: bool
+    passed_over: tuple[str, ...]  # why each other engine that was thought of is not used
+    train_seconds: float  # per model and image, with all the threads at work
+    predict_seconds: float
+    threads: int = 1  # groups that train at once on this machine
+
+
+class Refused(Exception):
+    """Says why an engine will not do, as a clause."""
+
+
+def engine_class(name: str) -> type[Engine]:
+    return getattr(import_module(f"dblearn.train.{name}"), name.capitalize())
+
+
+def out_of_memory(error: Exception) -> bool:
+    phrases = "out of memory", "can't allocate memory"  # PyTorch's, on a GPU and on a CPU
+    return isinstance(error, MemoryError) or any(p in str(error).lower() for p in phrases)
+
+
+def _time(engines: Sequence[Engine]) -> tuple[float, float]:
+    """Seconds per model and image, to train and to predict, in a short while after a warm-up.
+
+    The engines run at once, since a laptop's cores are not all alike, and slow each other down.
+    """
+    first = engines[0]
+    size = first.task.protocol.batch_size
+    with ThreadPoolExecutor(len(engines)) as pool:
+        each = pool.map if len(engines) > 1 else map  # a lone one stays where Ctrl-C reaches it
+        for batches in 1, 2, 8, 32:
+            images = [[np.resize(split.train, batches * size) for split in first.splits]]
+            start = perf_counter()
+            list(each(type(first).train, engines, images * len(engines)))
+            middle = perf_counter()
+            list(each(type(first).predict, engines, images * len(engines)))
+            end = perf_counter()
+            if batches > 1 and end - start > 0.05:
+                break
+    count = len(first.runs) * batches * size
+    return (middle - start) / count, (end - middle) / count
+
+
+def _plan(task: Task, runs: Sequence[Run], setup: Setup, workers: int) -> Plan:
+    kind = engine_class(setup.engine)
+    with ThreadPoolExecutor(1) as pool:  # an engine may compile while torch loads
+        asked = pool.submit(kind.refusal, task, setup)
+        from dblearn.train.check import disagreement
+    if refusal := asked.result():
+        raise Refused(refusal)
+    group = kind.capacity(task, setup)
+    threads = 1
+    if thread_bytes := kind.thread_bytes(task):
+        threads = max(1, min(workers, virtual_memory().available // thread_bytes))
+
+    mixes_splits = kind.mixes_splits and not task.protocol.labels_vary
+    family = [run for run in runs if run.fraction == runs[0].fraction]
+    if not mixes_splits:
+        family = [run for run in family if run.fold == runs[0].fold]
+    busy = min(threads, len(runs))
+    while True:
+        try:
+            seconds = _time([kind(task, family[:group], setup) for _ in range(busy)])
+            break
+        except Exception as error:
+            if not out_of_memory(error) or len(family[:group]) == 1:
+                raise
+            group = len(family[:group]) // 2
+
+    if difference := disagreement(kind, task, setup, group):
+        raise Refused(difference)
+    return Plan(setup, group, mixes_splits, (), *seconds, threads)
+
+
+def trial(task: Task, runs: Sequence[Run], setup: Setup, workers: int) -> Plan:
+    """A plan for these runs on at most `workers` cores. Any failure is raised as `Refused`."""
+    try:
+        return _plan(task, runs, setup, workers)
+    except Refused:
+        raise
+    except Exception as error:  # no Triton, no compiler for it, too little memory
+        cause = str(error).strip().partition("\n")[0]
+        raise Refused(f"it failed with {type(error).__name__}: {cause}") from error
