@@ -37,6 +37,7 @@ book:
     - part: The tools
       chapters:
         - chapters/own-data.ipynb
+        - chapters/verify.ipynb
         - chapters/speed.ipynb
     - chapters/install.md
     - chapters/bibliography.md

@@ -1,7 +1,6 @@
 """Build the book: execute every chapter afresh with papermill, then let Quarto render."""
 
 import argparse
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -27,10 +26,10 @@ def main() -> int:
     args = parser.parse_args()
     out = (args.out or ROOT / ("_build" if args.only else "_book")).resolve()
     try:
-        if args.results:
-            os.environ["DBLEARN_RESULTS"] = str(args.results.resolve())
-            stored.overrides()
-        build(out, args.only, args.repository)
+        results = args.results and args.results.resolve()
+        if results:
+            stored.readers_runs(results)  # a mistake is named before any chapter runs
+        build(out, args.only, args.repository, results)
     except (InputError, BuildError, OSError, subprocess.CalledProcessError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

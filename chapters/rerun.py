@@ -1,4 +1,4 @@
-"""Train presets through the notebook with papermill, then build the book from the new results."""
+"""Train presets through the notebook with papermill, verify them, and build the book."""
 
 import argparse
 import subprocess
@@ -12,6 +12,7 @@ from builder import card
 from dblearn.errors import InputError
 from dblearn.options import coerce
 from dblearn.presets import STUDIES
+from dblearn.results.shipped import checkout
 
 CHAPTERS = Path(__file__).resolve().parent
 
@@ -56,6 +57,12 @@ def main() -> None:
         if args.require_gpu:
             card.check_provenance(dblearn.load(out / preset), out / preset)
     print(f"The results are in {out}")
+    for preset in presets:
+        if (checkout() / "results" / preset).is_dir():
+            checked = dblearn.verify(preset, out / preset)
+            print(f"\n{preset}, against the stored run. {checked}")
+            if checked.outcome == "differs":
+                sys.exit(1)
     if not args.no_book:
         sys.exit(subprocess.call([sys.executable, CHAPTERS / "build.py", "--results", out]))
 

@@ -1,9 +1,9 @@
 """The `dblearn` command: parsing and printing. Each command imports what it needs when it runs."""
 
 import argparse
+import io
 import json
 import os
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,6 +16,11 @@ from dblearn.options import OPTIONS, coerce
 from dblearn.presets import PRESETS
 from dblearn.words import count
 
+RULE_HELP = (
+    "how a training is scored: last (default), late (the mean of the last sixth of its epochs, "
+    "which is steadier), test_at_best_val, best_val or best_test"
+)
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -24,21 +29,22 @@ class _Parser(argparse.ArgumentParser):
 
 def _sweep(**options: Any) -> None:
     options = coerce(options)  # a mistake is named before the slow imports
-    from dblearn.report import verdict
+    from dblearn.report import commands, verdict
     from dblearn.runner.fill import run_sweep
 
     results = run_sweep(options, home=Path("runs"))
     if results:
         out = results.folder
         print(verdict.of(results))
-        print(f"\nThe results are in {out}. For figures: dblearn report {shlex.quote(str(out))}")
+        print(f"\nThe results are in {out}. For figures: {commands.command('report', {}, [out])}")
 
 
-def _compare(folders: list[str], rope: str | None) -> None:
-    from dblearn.report import verdict
+def _compare(folders: list[str], rule: str, rope: str) -> None:
+    from dblearn.compare.scoring import judging
+    from dblearn.report import comparison
 
-    margin = values.coerce({"rope": rope}, {"rope": values.positive})
-    print("\n\n".join(verdict.comparison(verdict.named(folders), **margin)))
+    judged = judging(rule, rope)
+    print(comparison.of(comparison.named(folders), *judged))
 
 
 def _export(folder: str) -> None:
@@ -50,13 +56,21 @@ def _export(folder: str) -> None:
     results.to_frame().to_csv(sys.stdout, index=False, lineterminator="\n")
 
 
-def _report(folders: list[str], out: str | None) -> None:
+def _report(folders: list[str], out: str | None, **judged: Any) -> None:
     from dblearn.report import report
 
     name = "comparison.html" if folders[1:] else "report.html"
     page = Path(out or Path(folders[0], name)).expanduser()
-    print(report(folders, page))
+    print(report(folders, page, **judged))
     print(f"\nWrote {page}")
+
+
+def _verify(**options: Any) -> int:
+    from dblearn.verification import verify
+
+    checked = verify(**options)
+    print(checked)
+    return int(checked.outcome == "differs")
 
 
 def _inspect(path: str, as_json: bool, seed: str, **reading: Any) -> None:
@@ -110,17 +124,27 @@ def _parser() -> argparse.ArgumentParser:
     for sub in sweep, inspect:
         _add_flags(sub, "reading your own data", READING)
     compare = command("compare", _compare, "compare runs on the same folds: recipe against recipe")
-    compare.add_argument("--rope", help="points of difference that do not matter (default: 0.1)")
     report = command("report", _report, "print the verdict on one run or several, and write a page")
     report.add_argument("--out", help="default: report.html or comparison.html in the first DIR")
     for sub in compare, report:
         sub.add_argument("folders", metavar="DIR", nargs="+")
+        sub.add_argument("--rule", default="last", help=RULE_HELP)
+        sub.add_argument("--rope", default="0.1", help="points that do not matter (default: 0.1)")
     export = command("export", _export, "print a sweep as CSV, a row per model and epoch")
     export.add_argument("folder", metavar="DIR")
+    verify = command("verify", _verify, "retrain a sample of a run, and compare it with the record")
+    verify.add_argument("folder", metavar="DIR", help="a folder, or a stored run such as paper")
+    verify.add_argument("other", metavar="OTHER", nargs="?", help="compare with this run instead")
+    verify.add_argument("--full", action="store_true", help="every epoch, not the first two")
+    verify.add_argument("--sample", help="how many trainings (default: about a minute's worth)")
+    for name in "data", "model", "engine", "device":
+        verify.add_argument(_flag(name), help="as for sweep (default: the run's own)")
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it has no minus sign
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         parsed, unknown = _parser().parse_known_args(argv)
         arguments = vars(parsed)
@@ -129,8 +153,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             flags = [_flag(name) for name in arguments if name in OPTIONS | READING]
             hint = values.suggestion(unknown[0].partition("=")[0], [*flags, "--help"])
             raise InputError(f"{unknown[0]} is not an option here. {hint}")
-        action(**arguments)
+        status = action(**arguments)
         sys.stdout.flush()
+        return status or 0
     except BrokenPipeError:  # the reader, such as head, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except InputError as error:

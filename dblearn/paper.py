@@ -1,9 +1,13 @@
 """What the paper published (Stefan Jaeger, "Double-Bayesian Learning", arXiv 2410.12984)."""
 
+from collections.abc import Iterable
+from math import isclose
+
 # Appendix A.2: the grid, and the derived pair as rounded there. A cell is (lr, momentum).
 LEARNING_RATES = (0.0001, 0.001, 0.01, 0.016, 0.1, 0.2)
 MOMENTA = (0.0, 0.2, 0.4, 0.6, 0.8, 0.825, 0.85, 0.874, 0.9, 0.925)
 PAIR = (0.016, 0.874)
+_LEAST_RATE = 0.01586  # the exact learning rate is 0.015868...
 EVERYDAY = (0.01, 0.9)  # section 7: what the literature tends to use
 
 IMAGES = 54_000  # that one of its ten folds of all MNIST trains on
@@ -29,3 +33,13 @@ FIGURE_3 = {
     for momentum, row in zip(MOMENTA, _ROWS, strict=True)
     for lr, percent in zip(LEARNING_RATES, row, strict=True)
 }
+
+
+def pair_among(cells: Iterable[tuple[float, float]]) -> tuple[float, float] | None:
+    """The cell that is the paper's pair: as the paper rounds it, or else to more digits."""
+    found = [
+        (lr, momentum)
+        for lr, momentum in cells
+        if _LEAST_RATE <= lr <= PAIR[0] and isclose(momentum, PAIR[1], abs_tol=5e-5)
+    ]
+    return max(found, default=None)

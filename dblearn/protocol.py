@@ -11,7 +11,13 @@ Cell = tuple[float, float]  # (lr, momentum)
 
 # Initial weights are uniform within ±gain·√(3 / fan-in).
 GAINS = {"pytorch": 1 / sqrt(3), "he": sqrt(2)}
-OPTIMIZERS = ("sgd", "nesterov", "adam", "adamw")
+OPTIMIZER_NAMES = {
+    "sgd": "SGD",
+    "nesterov": "Nesterov's momentum",
+    "adam": "Adam",
+    "adamw": "AdamW",
+}
+OPTIMIZERS = tuple(OPTIMIZER_NAMES)
 SCHEDULES = ("constant", "cosine")
 
 
@@ -84,6 +90,17 @@ class Protocol:
     def adaptive(self) -> bool:
         """Whether the optimiser is of Adam's kind, whose cells mean something else than SGD's."""
         return self.optimizer in ("adam", "adamw")
+
+    @property
+    def recipe(self) -> str:
+        """The optimiser and its decays, in words."""
+        decays = []
+        if self.weight_decay:
+            decays.append(f"weight decay {self.weight_decay:g}")
+        if self.schedule == "cosine":
+            decays.append("cosine decay")
+        optimizer = OPTIMIZER_NAMES[self.optimizer]
+        return f"{optimizer} with {' and '.join(decays)}" if decays else optimizer
 
     def runs(self) -> list[Run]:
         """Every training that is known beforehand; those that share a split are together."""

@@ -11,7 +11,6 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True, scope="session")
 def _no_settings_from_outside(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("DBLEARN_RESULTS", raising=False)
         patch.setenv("DBLEARN_DATA", str(tmp_path_factory.mktemp("no-data")))
         yield
 

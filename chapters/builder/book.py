@@ -15,7 +15,12 @@ from dblearn import InputError
 MARKER = ".dblearn-book"  # in a folder that a build made, and so may replace
 
 
-def build(out: Path, only: list[str] | None = None, repository: str | None = None) -> None:
+def build(
+    out: Path,
+    only: list[str] | None = None,
+    repository: str | None = None,
+    results: Path | None = None,
+) -> None:
     """Write the book to `out`, which stays as it was unless everything succeeds."""
     config = yaml.safe_load((ROOT / "_quarto.yml").read_text("utf-8"))
     pages = _pages(config["book"]["chapters"] + config["book"]["appendices"])
@@ -30,7 +35,7 @@ def build(out: Path, only: list[str] | None = None, repository: str | None = Non
     with tempfile.TemporaryDirectory(prefix="dblearn-book-") as folder:
         stage = Path(folder)
         _lay_out(stage, config, pages, repository)
-        execute_all(stage, pages)
+        execute_all(stage, pages, results)
         print("Rendering with Quarto", flush=True)
         quarto.render(stage, preview=bool(only))
         _finish(stage / "_book", config, pages, repository)

@@ -4,6 +4,7 @@ import html
 import os
 import re
 from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from unittest.mock import patch
 
@@ -12,18 +13,16 @@ import papermill
 import yaml
 
 from builder import CHAPTERS, BuildError, markup
-from dblearn.book import stored
 from dblearn.book.findings import STRICT
-from dblearn.book.prose import note
 from dblearn.widgets.figure import ALT
 
 
-def execute_all(stage: Path, book: list[str]) -> None:
+def execute_all(stage: Path, book: list[str], results: Path | None) -> None:
     pages = [page for page in book if page.endswith(".ipynb")]
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # two kernels at once already fill two cores
     pool = ProcessPoolExecutor(2)
     try:
-        notebooks = list(pool.map(_execute, pages[::-1]))[::-1]  # the slow ones come late
+        notebooks = list(pool.map(_execute, pages[::-1], repeat(results)))[::-1]  # slow ones first
     finally:
         pool.shutdown(cancel_futures=True)
     _describe_figures(notebooks)
@@ -38,28 +37,24 @@ def execute_all(stage: Path, book: list[str]) -> None:
         nbformat.write(notebook, stage / page)
 
 
-def _run(source: Path, results: str) -> nbformat.NotebookNode:
-    """From a reader's `results`, or from the stored ones, with which every claim must hold."""
-    with patch.dict(os.environ, {"DBLEARN_RESULTS": results, STRICT: "" if results else "1"}):
+def _run(source: Path, results: Path | None) -> nbformat.NotebookNode:
+    """On a reader's `results`, or on the stored ones, with which every claim must hold."""
+    takes_results = results and "results" in papermill.inspect_notebook(source)
+    parameters = {"results": str(results)} if takes_results else {}
+    quietly = {"progress_bar": False, "extra_arguments": ["--log-level=50"]}
+    with patch.dict(os.environ, {STRICT: "" if takes_results else "1"}):
         try:
-            return papermill.execute_notebook(
-                source, None, cwd=CHAPTERS, progress_bar=False, extra_arguments=["--log-level=50"]
-            )
+            notebook = papermill.execute_notebook(source, None, parameters, cwd=CHAPTERS, **quietly)
         except papermill.PapermillExecutionError as error:
-            if not results:
-                raise BuildError(f"{source.name} failed:{error}") from None
-            cause = stored.text(f"{error.ename}: {error.evalue}")
-    # A reader's run need not have the cells that a chapter is about.
-    print(f"{source.name} could not use your run, and shows the book's", flush=True)
-    notebook = _run(source, "")
-    box = note("Not your run", f"This page could not use yours ({cause}), and shows the book's.")
-    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(box))
+            raise BuildError(f"{source.name} failed:{error}") from None
+    injected = "injected-parameters"  # papermill's own cell, which would show the folder's path
+    notebook.cells = [cell for cell in notebook.cells if injected not in cell.metadata.tags]
     return notebook
 
 
-def _execute(page: str) -> nbformat.NotebookNode:
+def _execute(page: str, results: Path | None = None) -> nbformat.NotebookNode:
     source = CHAPTERS / Path(page).name
-    notebook = _run(source, os.environ.get("DBLEARN_RESULTS", ""))
+    notebook = _run(source, results)
     shown = [
         output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
     ]

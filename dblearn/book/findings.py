@@ -1,12 +1,11 @@
 """What the chapters find in the runs: checked against their text, and printed in one way."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 
 from dblearn.book.prose import note, say, table
-from dblearn.compare import Difference, verdicts
-from dblearn.compare.words import VERDICTS, ends, interval
-from dblearn.words import signed
+from dblearn.compare import Difference
+from dblearn.words import ends, interval, signed
 
 STRICT = "DBLEARN_STRICT"  # set by a build from the stored runs
 
@@ -22,18 +21,14 @@ def claim(holds: bool, text: str) -> None:
 
 
 def points(d: Difference) -> str:
-    return f"{signed(d.mean)} points ({interval(d)})"
+    return f"{signed(d.mean)} points ({interval(d.low, d.high, d.risk)})"
 
 
-def worded(d: Difference, verdict: str) -> str:
-    """A verdict that allows for the others in its table, or else the one that `d` has alone."""
-    if verdict == "undecided" and d.verdict != verdict:
-        return f"{d.verdict}, taken singly"
-    return VERDICTS.get(verdict, verdict)
-
-
-def show_verdicts(first: str, second: str, differences: Mapping[Hashable, Difference]) -> None:
-    """The pair's leads with Holm's allowance, given the headings of the first two columns."""
-    found = zip(differences.items(), verdicts(differences).verdict, strict=True)
-    rows = [(label, signed(d.mean), ends(d), worded(d, verdict)) for (label, d), verdict in found]
-    table([first, second, "95 % interval", "The pair is"], rows)
+def show_verdicts(headings: list[str], differences: Mapping[str, Difference]) -> None:
+    """A row for each, under the headings of its label, its difference and its words."""
+    label, difference, words = headings
+    rows = [
+        (name, signed(d.mean), ends(d.low, d.high) if d.folds > 1 else "none", d.words)
+        for name, d in differences.items()
+    ]
+    table([label, difference, "Interval", words], rows)

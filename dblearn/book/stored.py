@@ -1,65 +1,54 @@
 """Finds the runs that the book shows: those in `results/`, or a reader's own in their place."""
 
-import os
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from dblearn.book.prose import note, say
+from dblearn import compare, paper
 from dblearn.data import load_images
 from dblearn.errors import InputError
 from dblearn.presets import PRESETS
-from dblearn.protocol import Protocol
 from dblearn.results import Results
 from dblearn.results.folder import load
 from dblearn.results.manifest import MANIFEST
+from dblearn.results.shipped import checkout
+from dblearn.words import duration
 
 
-def checkout() -> Path:
-    """The folder with `results/` and `benchmarks/`: at or above this one, or the package's."""
-    here = Path(__file__).resolve().parent
-    for folder in Path.cwd(), *Path.cwd().parents, here.parents[1]:
-        if (folder / "results" / "paper").is_dir() and (folder / "benchmarks").is_dir():
-            return folder
-    return here / "shipped"  # where the wheel has them
+@cache
+def study(name: str) -> Results:
+    """The stored run of a preset."""
+    return load(checkout() / "results" / name)
 
 
-def overrides() -> dict[str, Path]:
-    """A reader's runs, from $DBLEARN_RESULTS: one sweep, or a folder of sweeps."""
-    if not (setting := os.environ.get("DBLEARN_RESULTS")):
-        return {}
-    root = Path(setting)
-    own = [root] if (root / MANIFEST).is_file() else [p.parent for p in root.glob(f"*/{MANIFEST}")]
-    if not own:
-        raise InputError(f"{root} holds no sweep, nor do the folders in it")
-    found: dict[str, Path] = {}
-    for folder in sorted(own):
-        name = folder.name if folder != root and folder.name in PRESETS else _preset_of(folder)
-        if name in ("quick", "check"):  # small forms of the paper's grid
-            name = "paper"
-        if found.setdefault(name, folder) != folder:
-            raise InputError(f"{found[name]} and {folder} both stand for {name}; give one of them")
+def readers_runs(folder: Path) -> dict[str, Results]:
+    """The sweep in a folder and those in the folders within it, by the preset that each stands for.
+
+    One within stands for the preset that it is named after. Any other stands for the preset that
+    began it, or else for the paper's grid.
+    """
+    inner = sorted(file.parent for file in folder.glob(f"*/{MANIFEST}"))
+    unnamed = [path for path in [folder, *inner] if path not in inner or path.name not in PRESETS]
+    found: dict[str, Results] = {}
+    for run in (load(path) for path in unnamed if (path / MANIFEST).is_file()):
+        first = run.requests[0].protocol
+        name = next((name for name, preset in PRESETS.items() if preset == first), "paper")
+        other = found.setdefault(_stands_for(name), run)
+        if other is not run:
+            raise InputError(f"{other.folder} and {run.folder} stand for one study; give one")
+    named = sorted(set(inner) - set(unnamed), key=lambda path: path.name == "paper")
+    found |= {_stands_for(path.name): load(path) for path in named}
+    if not found:
+        raise InputError(f"{folder} holds no sweep, nor do the folders in it")
     return found
 
 
-def _preset_of(folder: Path) -> str:
-    """The preset that began a sweep. Any other sweep stands for the paper's grid."""
-    first = _load(folder).requests[0].protocol
-    return next((name for name, preset in PRESETS.items() if preset == first), "paper")
-
-
-_load = cache(load)
-
-
-def study(name: str) -> Results:
-    """If the run is a reader's own, a box on the page says so."""
-    if not (own := overrides().get(name)):
-        return _load(checkout() / "results" / name)
-    about = f"In place of the book's `{name}`, this page shows yours: {describe(_load(own))}."
-    say(note("Your run", f"{about} The text was written for ours, and says where yours differs."))
-    return _load(own)
+def _stands_for(preset: str) -> str:
+    return "paper" if preset in ("quick", "check") else preset  # small forms of the paper's grid
 
 
 def pixels_of(results: Results) -> np.ndarray | None:
@@ -73,11 +62,29 @@ def pixels_of(results: Results) -> np.ndarray | None:
     return None
 
 
-def is_whole(results: Results) -> bool:
-    """Whether these are all the paper's trainings under its settings, with any seed."""
-    paper = Protocol(seed=results.protocol.seed)
+def is_whole(results: Results, preset: str = "paper") -> bool:
+    """Whether these are all of a preset's trainings under its settings, with any seed."""
+    asked = replace(PRESETS[preset], seed=results.protocol.seed)
     trained = set(results.runs[["fraction", "fold", "lr", "momentum"]].itertuples(False, None))
-    return results.protocol.settings() == paper.settings() and trained >= set(paper.runs())
+    same_settings = results.protocol.settings() == asked.settings()
+    return same_settings and not results.missing and trained >= set(asked.runs())
+
+
+def is_whole_preset(preset: str) -> Callable[[Results], bool]:
+    """A test for a run that is just what the preset trains, seed and all."""
+    return lambda run: run.requests[0].protocol == PRESETS[preset] and not run.missing
+
+
+def is_like_the_papers(results: Results) -> bool:
+    """Whether the run is SGD on MNIST's digits, with a cell of the paper's grid."""
+    p = results.protocol
+    cells = compare.cells(compare.scores(results)).index
+    shares_a_cell = any(cell in paper.FIGURE_3 for cell in cells)
+    return p.data in ("mnist", "mnist-mini") and not p.adaptive and shares_a_cell
+
+
+def has_predictions(results: Results) -> bool:
+    return results.predictions is not None and not np.ma.is_masked(results.predictions)
 
 
 def text(name: str) -> str:
@@ -90,15 +97,25 @@ def folds_per_cell(results: Results) -> str:
     return " to ".join(map(str, dict.fromkeys([counts.min(), counts.max()])))
 
 
+def origin(results: Results) -> str:
+    """How long a run took and which code made it, as a phrase in Markdown."""
+    records = results.provenance
+    commits = dict.fromkeys(f"`{r['commit'][:7]}`" for r in records if r["commit"])
+    code = f", from commit {' and '.join(commits)}" if commits else ""
+    at_once = max(record["workers"] for record in records)
+    return f"in {duration(results.seconds)}, {at_once} at a time{code}"
+
+
 def describe(results: Results) -> str:
     """A run's size and maker, as a phrase in Markdown."""
     p, folds = results.protocol, folds_per_cell(results)
     makers = dict.fromkeys(
         f"the {r['engine']} engine ({r['device']}, {r['precision']})" for r in results.provenance
     )
+    cells = len(results.runs.groupby(["lr", "momentum"]))
     unfinished = f"; {results.missing:,} more are not finished" if results.missing else ""
     return (
         f"{len(results.runs):,} trainings on {text(results.data['name'])} "
-        f"(cells: {len(p.cells)}; folds per cell: {folds}; epochs: {p.epochs}), "
+        f"(cells: {cells}; {p.unit}s per cell: {folds}; epochs: {p.epochs}), "
         f"made by {' and '.join(makers)}{unfinished}"
     )

@@ -4,14 +4,14 @@
 The methods and their limits are in docs/statistics.md.
 """
 
-from dblearn.compare.grid import against, cells, choose, difference, regret, tied_with_best
-from dblearn.compare.images import resample_images
-from dblearn.compare.limits import beyond, still_learning
-from dblearn.compare.many import verdicts
+from dblearn.compare.bootstrap import resample_images
+from dblearn.compare.doubts import beyond, still_learning
+from dblearn.compare.grid import against, cells, choose, difference, leads, regret, tied_with_best
+from dblearn.compare.many import together, verdicts
+from dblearn.compare.pair import standing
 from dblearn.compare.runs import between
 from dblearn.compare.scoring import RULES, epochs_to, scores
 from dblearn.compare.ttest import ROPE, Difference, correlated_t
-from dblearn.compare.words import standing
 
 __all__ = [
     "ROPE",
@@ -25,11 +25,13 @@ __all__ = [
     "correlated_t",
     "difference",
     "epochs_to",
+    "leads",
     "regret",
     "resample_images",
     "scores",
     "standing",
     "still_learning",
     "tied_with_best",
+    "together",
     "verdicts",
 ]

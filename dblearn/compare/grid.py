@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from dblearn import paper
+from dblearn.compare.paired import Trainings, minus
 from dblearn.compare.scoring import CELL, models
-from dblearn.compare.ttest import LEVEL, ROPE, Difference, correlated_t, variance_of_mean
+from dblearn.compare.ttest import RISK, ROPE, Difference, correlated_t
 from dblearn.errors import InputError
 from dblearn.protocol import Cell
 from dblearn.results import Results
@@ -32,118 +32,147 @@ def _of_one_run(scores: pd.DataFrame) -> pd.DataFrame:
     return scores
 
 
-def has_pair(results: Results, fraction: float | None = None) -> bool:
-    """Whether the run tests the paper's pair. With Adam, the same two numbers do not."""
-    trained = models(results, fraction)[CELL].itertuples(index=False, name=None)
-    return paper.PAIR in trained and not results.protocol.adaptive
+def _pair_among(table: pd.DataFrame) -> Cell | None:
+    return paper.pair_among(table[CELL].itertuples(index=False, name=None))
+
+
+def pair_in(results: Results, fraction: float | None = None) -> Cell | None:
+    """The run's cell that tests the paper's pair, if any. With Adam, the same numbers do not."""
+    return None if results.protocol.adaptive else _pair_among(models(results, fraction))
 
 
 def cells(scores: pd.DataFrame) -> pd.DataFrame:
-    """A row per cell, indexed by (lr, momentum), with a 95 % interval from `low` to `high`.
+    """A row per cell, indexed by (lr, momentum).
 
-    `failed` counts diverged and collapsed folds, `step` is lr / (1 − momentum), and `tied` marks
-    the cells of `tied_with_best`. One fold gives no interval (NaN).
+    `score` and `val` are means over its `folds`. `low` and `high` bound a 95 % interval for the
+    score on these test images, or are NaN for one fold. `failed` counts diverged and collapsed
+    folds, and `step` is lr / (1 − momentum).
+
+    Example:
+        cells(scores(results)).sort_values("score").tail()
     """
-    table = (
-        _of_one_run(scores)
-        .groupby(CELL)
-        .agg(
-            score=("score", "mean"),
-            val=("val", "mean"),
-            folds=("fold", "size"),
-            failed=("failed", "sum"),
-        )
+    by_cell = _of_one_run(scores).groupby(CELL)
+    table = by_cell.agg(
+        score=("score", "mean"),
+        val=("val", "mean"),
+        folds=("fold", "size"),
+        failed=("failed", "sum"),
     )
     ratio, grain = scores.ratio.mean(), scores.grain.max()
-    fits = [correlated_t(rows, ratio, grain=grain) for _, rows in scores.groupby(CELL).score]
+    fits = [correlated_t(rows, ratio, grain=grain) for _, rows in by_cell.score]
     table.insert(1, "low", np.clip([fit.low for fit in fits], 0, 100))
     table.insert(2, "high", np.clip([fit.high for fit in fits], 0, 100))
     lr, momentum = (table.index.get_level_values(name) for name in CELL)
-    judged = (table.folds > 1) & (table.failed < table.folds)
-    by_fold = scores.pivot(index=CELL, columns="fold", values="score").loc[table.index]
-    return table.assign(
-        step=lr / (1 - momentum), tied=judged & ~beaten(by_fold.to_numpy(), ratio, grain)
-    )
-
-
-def beaten(by_fold: np.ndarray, ratio: float, grain: float = 0.0) -> np.ndarray:
-    """Which rows of [cell, fold] some other row beats. NaN marks a fold that was not trained.
-
-    Each of a row's k − 1 rivals gets a one-sided test at 5 % / (k − 1), so a cell that is truly
-    best is beaten at most 5 % of the time. Every test has its own variance: pooling would let
-    one collapsed fold blur the whole grid.
-    """
-    d = by_fold[None] - by_fold[:, None]  # [cell, rival, fold]
-    n = np.isfinite(d).sum(axis=2).astype(float)
-    n[n < 2] = np.nan
-    mean = np.nansum(d, axis=2) / n
-    variance = np.nansum((d - mean[..., None]) ** 2, axis=2) / (n - 1)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        p = stdtr(n - 1, -mean / np.sqrt(variance_of_mean(variance, n, ratio, grain)))
-    return (p < (1 - LEVEL) / max(len(by_fold) - 1, 1)).any(axis=1)
-
-
-def tied_with_best(scores: pd.DataFrame) -> list[Cell]:
-    """The cells that no other is shown to beat. A truly best cell is kept 95 % of the time.
-
-    A cell with one fold cannot be tested, and one whose folds all failed has learnt nothing:
-    neither is listed.
-    """
-    table = cells(scores)
-    return [(float(lr), float(momentum)) for lr, momentum in table.index[table.tied]]
+    return table.assign(step=lr / (1 - momentum))
 
 
 def difference(
     scores: pd.DataFrame, a: Cell, b: Cell, rope: float = ROPE, *, other: pd.DataFrame | None = None
 ) -> Difference:
-    """Cell a minus cell b, on the folds that both have. Take b from `other` if that is given."""
-    first, second = rows_of(scores, a), rows_of(scores if other is None else other, b)
-    d = (first.set_index("fold").score - second.set_index("fold").score).dropna()
-    if d.empty:
-        raise InputError(f"cells {a} and {b} have no fold in common")
-    return correlated_t(d, first.ratio.mean(), rope, grain=first.grain.max())
+    """Cell a minus cell b, on the folds that both have. Take b from `other` if that is given.
+
+    Example:
+        difference(scores(results, "late"), (0.016, 0.874), (0.01, 0.9)).words
+    """
+    second = rows_of(scores if other is None else other, b)
+    return minus(Trainings.of(rows_of(scores, a)), Trainings.of(second), rope)
 
 
-def against(scores: pd.DataFrame, cell: Cell = paper.PAIR, rope: float = ROPE) -> pd.DataFrame:
-    """`cell` minus each cell that shares a fold with it, with no allowance for their number."""
-    fields = ["mean", "low", "high", "scale", "folds", "worse", "equivalent", "better", "verdict"]
-    shared = scores[scores.fold.isin(rows_of(scores, cell).fold)]
-    rivals = shared.groupby(CELL).size().index.drop([tuple(cell)])
-    fits = [difference(scores, cell, rival, rope) for rival in rivals]
-    table = pd.DataFrame([[getattr(f, name) for name in fields] for f in fits], rivals, fields)
+def leads(scores: pd.DataFrame, cell: Cell, rope: float = ROPE) -> dict[Cell, Difference]:
+    """`cell` minus each other cell that shares a fold with it.
+
+    Example:
+        together(leads(scores(results), (0.016, 0.874)))
+    """
+    own = rows_of(scores, cell)
+    rivals = _of_one_run(scores)[scores.fold.isin(own.fold)].drop(own.index)
+    ours = Trainings.of(own)
+    return {rival: minus(ours, Trainings.of(rows), rope) for rival, rows in rivals.groupby(CELL)}
+
+
+def against(scores: pd.DataFrame, cell: Cell | None = None, rope: float = ROPE) -> pd.DataFrame:
+    """`cell`, by default the paper's pair, minus each other, with no allowance for their number.
+
+    A row per rival, with the fields of `Difference`; its `mean` is called `difference`.
+
+    Example:
+        against(scores(results)).verdict.value_counts()
+    """
+    found = leads(scores, cell or _pair_among(scores) or paper.PAIR, rope)
+    fields = ["mean", "low", "high", "scale", "folds", "worse", "equivalent", "better"]
+    fields += ["verdict", "words"]
+    rows = [[getattr(d, name) for name in fields] for d in found.values()]
+    table = pd.DataFrame(rows, pd.MultiIndex.from_tuples(list(found), names=CELL), fields)
     return table.rename(columns={"mean": "difference"})
 
 
-def choose(scores: pd.DataFrame, among: Iterable[Cell] | None = None) -> Cell:
-    """The cell with the best mean validation accuracy, on the folds that all candidates have.
+def tied_with_best(scores: pd.DataFrame) -> list[Cell]:
+    """The cells that the top scorer is not shown to beat.
 
-    One that failed in any of those folds is chosen only if all did.
+    A truly best cell is kept 95 % of the time. One with one fold cannot be tested, and one whose
+    folds all failed has learnt nothing: neither is listed.
+
+    Example:
+        (0.016, 0.874) in tied_with_best(scores(results))
     """
+    table = cells(scores)
+    judged = table[(table.folds > 1) & (table.failed < table.folds)]
+    if judged.empty:
+        return []
+    # Any of the other cells could have come out on top, so they share the risk.
+    risk = RISK / max(len(table) - 1, 1)
+    beaten = {cell for cell, d in leads(scores, judged.score.idxmax()).items() if d.p < risk}
+    return [(float(lr), float(m)) for lr, m in judged.index if (lr, m) not in beaten]
+
+
+def best_on_validation(scores: pd.DataFrame, among: Iterable[Cell] | None = None) -> Cell:
+    """As `choose`, but with an answer even if every training failed."""
     val = _of_one_run(scores).pivot(index=CELL, columns="fold", values="val")
     if among is not None:
         val = val[val.index.isin([tuple(cell) for cell in among])]
     if val.empty:
         raise InputError("there is no cell to choose from")
     shared = val.dropna(axis="columns")
-    val = val if shared.empty else shared
-    failed = scores[scores.fold.isin(val.columns)].groupby(CELL).failed.any()[val.index]
-    lr, momentum = (val if failed.all() else val[~failed]).mean(axis="columns").idxmax()
+    if not shared.empty:
+        val = shared
+    failed = scores[scores.fold.isin(val.columns)].groupby(CELL).failed.mean()[val.index]
+    candidates = next(rows for rows in (val[failed == 0], val[failed < 1], val) if len(rows))
+    lr, momentum = candidates.mean(axis="columns").idxmax()
     return float(lr), float(momentum)
+
+
+def choose(scores: pd.DataFrame, among: Iterable[Cell] | None = None) -> Cell:
+    """The cell with the best mean validation accuracy, on the folds that all candidates have.
+
+    One that failed in some of those folds is chosen only if all did. One that always failed is not.
+
+    Example:
+        lr, momentum = choose(scores(results))
+    """
+    best = best_on_validation(scores, among)
+    if rows_of(scores, best).failed.all():
+        raise InputError("every training diverged or stayed at chance, so no cell can be chosen")
+    return best
 
 
 def regret(
     scores: pd.DataFrame,
-    cell: Cell = paper.PAIR,
+    cell: Cell | None = None,
     among: Iterable[Cell] | None = None,
     *,
     other: pd.DataFrame | None = None,
 ) -> tuple[Cell, Difference]:
     """The rival that validation chooses, and the points by which its score exceeds `cell`'s.
 
-    The rivals are `among`, by default all other cells. The regret is negative if `cell` wins.
-    Take `cell` from the run `other` if that is given; any cell of `scores` may then be the rival.
+    `cell` is by default the paper's pair, and the rivals, `among`, all other cells. The regret is
+    negative if `cell` wins. Take `cell` from the run `other` if that is given; any cell of `scores`
+    may then be the rival.
+
+    Example:
+        tuned, gain = regret(scores(results))
     """
+    cell = cell or _pair_among(scores if other is None else other) or paper.PAIR
     if among is None and other is None:
-        among = against(scores, cell).index
+        among = leads(scores, cell)
     tuned = choose(scores, among)
     return tuned, difference(scores, tuned, cell, other=other)

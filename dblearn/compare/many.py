@@ -1,35 +1,44 @@
 """Verdicts on many differences at once, with allowance for their number."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
-from dblearn.compare.ttest import FOLDS_FOR_EQUIVALENCE, LEVEL, Difference
+from dblearn.compare.ttest import Difference
+
+Key = TypeVar("Key", bound=Hashable)
 
 
-def _doubts(d: Difference) -> dict[str, float]:
-    """For each verdict, a p-value that is at most 5 % just where `d.verdict` gives it."""
-    if d.folds == 1:
-        return {"undecided": 1.0}
-    doubts = {"better": 2 * (1 - d.better), "worse": 2 * (1 - d.worse)}
-    return doubts | {"equivalent": 1 - d.equivalent if d.folds >= FOLDS_FOR_EQUIVALENCE else 1.0}
+def together(differences: Mapping[Key, Difference]) -> dict[Key, Difference]:
+    """The same differences, widened so that all their intervals hold at once (Bonferroni).
 
-
-def verdicts(differences: Mapping[Hashable, Difference]) -> pd.DataFrame:
-    """A row for each difference. With 95 % confidence, no `verdict` in the table is wrong.
-
-    This is Holm's method: the clearest of k differences must pass at 5 % / k, the next at
-    5 % / (k − 1), and so on until one fails. `p` is adjusted so. Each interval is still its own.
+    Example:
+        leads = together({cell: difference(scores, pair, cell) for cell in rivals})
     """
-    fits = list(differences.values())
-    claims = [min(_doubts(d).items(), key=lambda claim: claim[1]) for d in fits]
-    p = np.array([doubt for _, doubt in claims])
-    order = np.argsort(p, kind="stable")
-    p[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
+    return {key: replace(d, risk=d.risk / len(differences)) for key, d in differences.items()}
+
+
+def verdicts(differences: Mapping[Key, Difference]) -> pd.DataFrame:
+    """A row for each difference, from the intervals of `together`.
+
+    The columns are `difference`, `low`, `high`, `folds`, `verdict` and `words`, as in `Difference`,
+    and `p`: the least risk, for the whole table, at which the row would have a verdict.
+
+    Example:
+        verdicts({cell: difference(scores, pair, cell) for cell in rivals}).words
+    """
     rows = [
-        (d.mean, d.low, d.high, d.folds, adjusted, claim if adjusted <= 1 - LEVEL else "undecided")
-        for d, (claim, _), adjusted in zip(fits, claims, p, strict=True)
+        (d.mean, d.low, d.high, d.folds, min(len(differences) * _p(d), 1), d.verdict, d.words)
+        for d in together(differences).values()
     ]
-    columns = ["difference", "low", "high", "folds", "p", "verdict"]
+    columns = ["difference", "low", "high", "folds", "p", "verdict", "words"]
     return pd.DataFrame(rows, pd.Index(list(differences)), columns)
+
+
+def _p(d: Difference) -> float:
+    if d.folds == 1:
+        return 1.0
+    against_equivalence = max(d.better, d.worse)
+    return 2 * min(1 - d.better, 1 - d.worse, against_equivalence)

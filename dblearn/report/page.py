@@ -3,21 +3,19 @@
 import base64
 import io
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from dblearn import compare, paper
-from dblearn.compare.grid import has_pair
-from dblearn.protocol import Cell, Protocol
-from dblearn.report import plots, verdict
+from dblearn import compare
+from dblearn.compare.grid import best_on_validation, leads, pair_in, rows_of
+from dblearn.compare.runs import contestants, matches, shared_fraction
+from dblearn.compare.scoring import judging
+from dblearn.protocol import Cell
+from dblearn.report import comparison, intervals, plots, settings, verdict
 from dblearn.results import Results
 from dblearn.results.files import atomically
 from dblearn.words import name
@@ -27,26 +25,40 @@ CURVES, INTERVALS = 4, 12  # how many of the highest-scoring cells each figure s
 Location = str | os.PathLike[str]
 
 
-def report(runs: Results | Location | Sequence[Results | Location], path: Location) -> str:
+def report(
+    runs: Results | Location | Sequence[Results | Location],
+    path: Location,
+    *,
+    rule: str = "last",
+    rope: float = compare.ROPE,
+) -> str:
     """Write the page to `path`, and return the verdict. A run is `Results`, or their folder.
 
     Several runs are also compared with each other, so they must share their data and folds.
+    `rule` says how a training is scored, and `rope` how many points do not matter.
+
+    Example:
+        print(report(["runs/pair", "runs/mine"], "comparison.html", rule="late"))
     """
-    named = verdict.named(runs if isinstance(runs, list | tuple) else [runs])
-    comparison = verdict.comparison(named) if len(named) > 1 else []
-    verdicts = {label: verdict.of(results) for label, results in named.items()}
+    rule, rope = judging(rule, rope)
+    named = comparison.named(runs if isinstance(runs, list | tuple) else [runs])
+    compared = comparison.of(named, rule, rope) if len(named) > 1 else None
+    verdicts = {label: verdict.of(results, rule, rope) for label, results in named.items()}
     templates = Environment(
         loader=PackageLoader("dblearn.report", ""), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("page.html.jinja").render(
-        comparison=comparison,
+        comparison=compared,
+        opening=compared and _opening(named, rule, rope),
+        rule=compare.RULES[rule],
         runs=[
             {
                 "label": label,
                 "verdict": verdicts[label],
-                "sections": [_section(results, size) for size in verdict.sizes(results)],
+                "unit": results.protocol.unit,
+                "sections": [_section(results, size, rule) for size in verdict.sizes(results)],
                 "data": results.data,
-                "settings": list(_settings(results.protocol)),
+                "settings": list(settings.beside_the_papers(results.protocol)),
                 "provenance": results.provenance,
             }
             for label, results in named.items()
@@ -54,80 +66,55 @@ def report(runs: Results | Location | Sequence[Results | Location], path: Locati
     )
     with atomically(Path(path)) as file:
         file.write(page.encode(errors="backslashreplace"))
-    if not comparison:
+    if not compared:
         return str(*verdicts.values())
-    return "\n\n".join([*comparison, *(f"{label}: {v}" for label, v in verdicts.items())])
+    return "\n\n".join([str(compared), *(f"{label}: {v}" for label, v in verdicts.items())])
 
 
-def _section(results: Results, fraction: float) -> dict[str, Any]:
+def _opening(runs: Mapping[str, Results], rule: str, rope: float) -> str:
+    """The figure of every run's contestants, lettered, and of their differences."""
+    fraction = shared_fraction(runs)
+    letters: dict[tuple[str, Cell], str] = {}
+    scores = {}
+    for label, run in runs.items():
+        by_model = compare.scores(run, rule, fraction=fraction)
+        for cell in contestants(run, fraction, rule):
+            letters[label, cell] = letter = chr(ord("A") + len(letters))
+            scores[f"{letter}: {Path(label).name} {name(cell)}"] = rows_of(by_model, cell).score
+    differences = {
+        f"{letters[match.run, match.cell]} − {letters[match.other_run, match.other_cell]}": d
+        for match, d in compare.together(matches(runs, rope, rule)).items()
+    }
+    return _url(intervals.runs_and_differences(scores, differences))
+
+
+def _section(results: Results, fraction: float, rule: str) -> dict[str, Any]:
     """Everything about one size of the training data."""
-    scores = compare.scores(results, fraction=fraction)
+    scores = compare.scores(results, rule, fraction=fraction)
     table = compare.cells(scores).sort_values("score", ascending=False, kind="stable")
-    adam, paired = results.protocol.adaptive, has_pair(results, fraction)
-    anchor = paper.PAIR if paired else compare.choose(scores)
+    pair = pair_in(results, fraction)
+    anchor = pair or best_on_validation(scores)
     sound = table.index[table.failed == 0]
-    heat_map = plots.heat_map(table.score, ranked=sound)
     frame = results.to_frame()
     shown = list(dict.fromkeys([anchor, *table.index[:CURVES]]))
-    curves = plots.curves(frame[frame.fraction == fraction], shown)
-    for label in curves.get_legend().get_texts() if adam else ():  # type: ignore[union-attr]
-        label.set_text(label.get_text().removesuffix(" the paper's"))
-    versus = compare.against(scores, anchor)
-    rivals = versus.loc[[cell for cell in table.index if cell in versus.index][:INTERVALS]]
+    found = leads(scores, anchor)
+    rivals = {cell: found[cell] for cell in table.index[: INTERVALS + 1] if cell in found}
     return {
         "title": verdict.sizes(results)[fraction],
-        "anchor": f"{'the paper’s pair' if paired else 'the best on validation,'} {name(anchor)}",
+        "anchor": f"{'the paper’s pair' if pair else 'the best on validation,'} {name(anchor)}",
         "learnt": not sound.empty,
-        "heat_map": _url(heat_map),
-        "curves": _url(curves),
-        "differences": None if rivals.empty else _url(_differences(rivals, anchor)),
+        "heat_map": _url(plots.heat_map(table.score, ranked=sound, pair=pair)),
+        "curves": _url(plots.curves(frame[frame.fraction == fraction], shown, pair=pair)),
+        "differences": rivals and _url(intervals.against(rivals, anchor)),
         "intervals": table.low.notna().any(),
-        "adam": adam,
-        "cells": table.assign(pair=[paired and cell == anchor for cell in table.index])
+        "adam": results.protocol.adaptive,
+        "cells": table.assign(pair=[cell == pair for cell in table.index])
         .reset_index()
         .to_dict("records"),
     }
-
-
-def _differences(rivals: pd.DataFrame, anchor: Cell) -> Axes:
-    """`rivals` holds the anchor minus each cell; the figure shows each cell minus the anchor."""
-    ax = Figure(figsize=(6, 1.1 + 0.28 * len(rivals)), layout="constrained").subplots()
-    rows = np.arange(len(rivals))
-    ax.axvline(0, color="black", lw=1)
-    ax.hlines(rows, -rivals.high, -rivals.low, color=plots.BLUE)
-    ax.plot(-rivals.difference, rows, "o", color=plots.BLUE, ms=5)
-    ax.set_yticks(rows, [name(cell) for cell in rivals.index])
-    ax.set_ylim(len(rivals) - 0.4, -0.6)
-    label = f"points above {name(anchor)}"
-    if rivals.difference.abs().max() > 5:  # one failed cell would squeeze the rest into a dot
-        ax.set_xscale("symlog", linthresh=1)
-        left, right = ax.get_xlim()
-        ticks = [x for x in (-100, -30, -10, -3, -1, 0, 1, 3, 10, 30, 100) if left <= x <= right]
-        ax.set_xticks(ticks, [str(x).replace("-", "−") for x in ticks])
-        label += ", logarithmic beyond ±1"
-    ax.set_xlabel(label)
-    ax.grid(axis="x", alpha=0.25)
-    ax.spines[["top", "right"]].set_visible(False)
-    return ax
 
 
 def _url(ax: Axes) -> str:
     file = io.BytesIO()
     ax.figure.savefig(file, format="png", dpi=160)  # type: ignore[union-attr]
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
-
-
-def _settings(protocol: Protocol) -> Iterator[dict[str, Any]]:
-    """Each setting beside the paper's."""
-    for field in (f for f in fields(protocol) if f.metadata):
-        ours, theirs = (_shown(getattr(p, field.name)) for p in (protocol, Protocol()))
-        if field.name in ("gain", "dropout") and protocol.model != Protocol.model:
-            ours = "the model’s own"
-        assumed = field.metadata["source"] == "assumed"
-        yield {"name": field.name, "ours": ours, "paper": theirs, "assumed": assumed}
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, tuple):
-        return f"{len(value):,}" if isinstance(value[0], tuple) else ", ".join(map(_shown, value))
-    return f"{value:.4g}" if isinstance(value, float) else str(value)

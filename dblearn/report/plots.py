@@ -12,21 +12,21 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from dblearn import paper
-from dblearn.compare.words import places
+from dblearn.compare.scoring import places
 from dblearn.protocol import Cell
 
 GREEN, BLUE = "#00913f", "#1440e0"
 MAX_LABELLED = 10, 24  # columns and rows; the numbers would overlap in a larger grid
 
 
-def _axes(ax: Axes | None, height: float) -> Axes:
-    return Figure(figsize=(6, height), layout="constrained").subplots() if ax is None else ax
+def _axes() -> Axes:
+    return Figure(figsize=(6, 4.2), layout="constrained").subplots()
 
 
-def _squares(grid: pd.Series, ax: Axes, colours: str, scale: Normalize, form: str) -> pd.DataFrame:
+def _squares(grid: pd.Series, ax: Axes, pair: Cell | None) -> pd.DataFrame:
+    scale = Normalize(0, 100)
     table = grid.unstack(0).sort_index().sort_index(axis="columns")
-    image = ax.imshow(table, colormaps[colours], scale, origin="lower", aspect="auto")
+    image = ax.imshow(table, colormaps["magma"], scale, origin="lower", aspect="auto")
     crowded = len(table.columns) > MAX_LABELLED[0] or len(table) > MAX_LABELLED[1]
     ax.set_xticks(range(len(table.columns)), [f"{lr:.4g}" for lr in table.columns])
     ax.set_yticks(range(len(table)), [f"{momentum:.4g}" for momentum in table.index])
@@ -40,27 +40,25 @@ def _squares(grid: pd.Series, ax: Axes, colours: str, scale: Normalize, form: st
         ax.text(
             table.columns.get_loc(lr),
             table.index.get_loc(momentum),
-            format(value, form).replace("-", "−"),
+            f"{value:.2f}",
             ha="center",
             va="center_baseline",
             color="black" if light else "white",
             size=10 if len(table.columns) <= 6 else 7,
-            weight="bold" if (lr, momentum) == paper.PAIR else "normal",
+            weight="bold" if (lr, momentum) == pair else "normal",
         )
     return table
 
 
-def heat_map(
-    grid: pd.Series, ax: Axes | None = None, title: str = "", ranked: pd.Index | None = None
-) -> Axes:
+def heat_map(grid: pd.Series, ranked: pd.Index | None = None, pair: Cell | None = None) -> Axes:
     """Accuracies in percent, drawn as the paper does: lighter is better.
 
     The best cells get a blue frame and a star. In a grid of more than ten, the rest of the top ten
     get a dashed green frame and a dot. The paper's pair is in bold, and untrained cells are blank.
     Only the `ranked` cells, by default all, can have a place.
     """
-    ax = _axes(ax, 4.2)
-    table = _squares(grid, ax, "magma", Normalize(0, 100), ".2f")
+    ax = _axes()
+    table = _squares(grid, ax, pair)
     for (lr, momentum), place in places(grid if ranked is None else grid[ranked]).items():
         if place == 1 or place <= 10 < grid.count():
             x, y = table.columns.get_loc(lr), table.index.get_loc(momentum)
@@ -68,29 +66,20 @@ def heat_map(
             corner = x - 0.47, y - 0.43
             ax.add_patch(Rectangle(corner, 0.94, 0.86, fill=False, ec=colour, ls=line, lw=1.8))
             ax.plot(x - 0.37, y, mark, color=colour, markersize=7, scalex=False, scaley=False)
-    ax.set_title(title, size=10, parse_math=False)
     return ax
 
 
-def difference_map(grid: pd.Series, ax: Axes | None = None, title: str = "") -> Axes:
-    """Differences in points. The colours are at their strongest from one point on."""
-    ax = _axes(ax, 4.2)
-    _squares(grid, ax, "RdBu", Normalize(-1.15, 1.15, clip=True), "+z.2f")
-    ax.set_title(title, size=10, parse_math=False)
-    return ax
-
-
-def curves(frame: pd.DataFrame, cells: Sequence[Cell], ax: Axes | None = None) -> Axes:
+def curves(frame: pd.DataFrame, cells: Sequence[Cell], pair: Cell | None = None) -> Axes:
     """Test error by epoch, from one fraction's rows of `Results.to_frame()`: the mean over folds,
     in a band from the best fold to the worst."""
-    ax = _axes(ax, 4.2)
+    ax = _axes()
     errors = frame.assign(error=100 * (1 - frame.test_accuracy))
     for (lr, momentum), mark in zip(cells, cycle("os^vDP<>"), strict=False):
         rows = errors[(errors.lr == lr) & (errors.momentum == momentum)]
         error = rows.groupby("epoch").error.agg(["mean", "min", "max"])
-        pair = (lr, momentum) == paper.PAIR
-        style = {"color": "black", "lw": 2.2, "zorder": 3} if pair else {"lw": 1.3}
-        label = f"({lr:.4g}, {momentum:.4g})" + (" the paper's" if pair else "")
+        is_pair = (lr, momentum) == pair
+        style = {"color": "black", "lw": 2.2, "zorder": 3} if is_pair else {"lw": 1.3}
+        label = f"({lr:.4g}, {momentum:.4g})" + (" the paper's" if is_pair else "")
         every = max(1, len(error) // 8)
         (line,) = ax.plot(error["mean"], marker=mark, ms=4, markevery=every, label=label, **style)
         ax.fill_between(error.index, error["min"], error["max"], fc=line.get_color(), alpha=0.15)

@@ -21,7 +21,7 @@ from dblearn.results import manifest, splits
 from dblearn.results.files import DamagedError
 from dblearn.results.manifest import MANIFEST, Manifest
 from dblearn.results.splits import HISTORY, RIGHT, Row
-from dblearn.results.table import Results
+from dblearn.results.trainings import Results
 
 # The settings that older formats lack, as all their runs were trained.
 _IMPLIED = {"weight_decay": 0.0, "schedule": "constant", "unit": "fold"}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from dblearn import compare
+from dblearn.compare.grid import best_on_validation
 from dblearn.request import Request
 from dblearn.results import Results
 from dblearn.runner.progress import Progress
@@ -18,7 +19,7 @@ def advance(request: Request, results: Results, may_widen: bool, progress: Progr
     """
     p, grid = request.protocol, results.protocol.cells
     scores = compare.scores(results, fraction=p.fraction[0])
-    winner = compare.choose(scores[scores.fold < p.first_folds], grid)
+    winner = best_on_validation(scores[scores.fold < p.first_folds], grid)
     more = compare.beyond(winner, grid, p.adaptive)
     if more and may_widen:
         progress.say(f"{name(winner)} wins on the edge: adding {', '.join(map(name, more))}.")

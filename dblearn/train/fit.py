@@ -28,8 +28,8 @@ def _at_chance(right: np.ndarray, labels: np.ndarray) -> bool:
     return bool(recalls.mean() <= 1 / len(recalls) + BALANCED_MARGIN)
 
 
-def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
-    images, epochs = engine.task.images, engine.task.protocol.epochs
+def _epochs(engine: Engine, tick: Tick | None, epochs: int) -> list[dict[str, Any]]:
+    images = engine.task.images
     test = np.arange(images.train, len(images.labels))
     scored = [np.concatenate([split.val, test]) for split in engine.splits]
     truths = [images.labels[indices] for indices in scored]
@@ -84,11 +84,19 @@ def _epochs(engine: Engine, tick: Tick | None) -> list[dict[str, Any]]:
 
 
 def fit(
-    task: Task, runs: Sequence[Run], setup: Setup, tick: Tick | None = None
+    task: Task,
+    runs: Sequence[Run],
+    setup: Setup,
+    tick: Tick | None = None,
+    epochs: int | None = None,
 ) -> list[dict[str, Any]]:
-    """A row of results for each run. A group that runs out of memory is halved."""
+    """A row of results for each run, by default for all its epochs.
+
+    A group that runs out of memory is halved.
+    """
+    epochs = epochs or task.protocol.epochs
     try:
-        return _epochs(engine_class(setup.engine)(task.for_group(runs), runs, setup), tick)
+        return _epochs(engine_class(setup.engine)(task.for_group(runs), runs, setup), tick, epochs)
     except Exception as error:
         if not out_of_memory(error):
             if task.fingerprint and not isinstance(error, CancelledError):  # a user's own code
@@ -101,4 +109,4 @@ def fit(
     # Outside the handler, whose traceback would keep the first try's memory in use.
     half = len(runs) // 2
     parts = runs[:half], runs[half:]
-    return [row for part in parts for row in fit(task, part, setup, tick)]
+    return [row for part in parts for row in fit(task, part, setup, tick, epochs)]

@@ -45,7 +45,7 @@ class Forecast(Figure):
 
 
 class Placebo(Figure):
-    """The same for the cell that Eqs. 33 and 34 make of any constant."""
+    """Where the cell that Eqs. 33 and 34 make of any constant falls among a grid's cells."""
 
     def __init__(self, grid: pd.Series, x: float = GOLDEN) -> None:
         slider = Slider("Constant x", x, 0, 0.705, marks=CONSTANTS)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dblearn import compare, paper
@@ -16,6 +17,7 @@ from dblearn.words import count, name
 
 RULE_NAMES = {
     "last": "Last epoch",
+    "late": "Mean of the last sixth",
     "test_at_best_val": "Test at best validation",
     "best_val": "Best validation",
     "best_test": "Best test (optimistic)",
@@ -89,7 +91,7 @@ class GridExplorer(Figure):
 def _curves(results: Results, fraction: float) -> dict[str, Any]:
     runs, epochs = models(results, fraction).sort_values("fold"), results.protocol.epochs
     votes = {}
-    if results.predictions is not None:
+    if results.predictions is not None and not np.ma.is_masked(results.predictions):
         votes = compare.scores(results, "vote", fraction=fraction).set_index(CELL).score.to_dict()
     test = len(results.test_labels)
 

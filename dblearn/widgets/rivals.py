@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from dblearn import compare, paper
-from dblearn.compare.images import answers
+from dblearn.compare.bootstrap import answers
+from dblearn.compare.grid import rows_of
+from dblearn.compare.paired import Trainings, minus
 from dblearn.compare.scoring import CELL
-from dblearn.compare.ttest import FOLDS_FOR_EQUIVALENCE, LEVEL
+from dblearn.compare.ttest import RISK
 from dblearn.errors import InputError
 from dblearn.protocol import Cell
 from dblearn.results import Results
@@ -20,6 +22,7 @@ from dblearn.words import name
 
 # The page carries every image that it can show.
 RIVALS, FOLDS, EXAMPLES = 7, 10, 26
+MOST_CELLS = 100  # that can be set against each other, since the page carries every pair
 
 
 class Posterior(Figure):
@@ -32,8 +35,8 @@ class Posterior(Figure):
         cell: Cell = paper.PAIR,
         rival: Cell = paper.EVERYDAY,
     ) -> None:
-        """A cell that `scores` lacks gives way to the first that it has."""
-        table = scores.groupby(CELL).agg({"ratio": "mean", "grain": "max"})
+        """A cell that `scores` lacks gives way to the first. A large grid keeps its best."""
+        table = scores.groupby(CELL).score.mean().nlargest(MOST_CELLS).sort_index().to_frame()
         if len(table) < 2:
             raise InputError("these results have no second cell to set against the first")
         by_fold = scores.pivot(index=CELL, columns="fold", values="score").loc[table.index]
@@ -42,15 +45,24 @@ class Posterior(Figure):
         menu = {cells.index(c): name(c) for c in table.index}
         first = cells.index(cell) if cell in cells else 0
         second = cells.index(rival) if rival in cells and rival != cells[first] else int(not first)
-        data = {"pair": named(paper.PAIR), "level": LEVEL, "enough": FOLDS_FOR_EQUIVALENCE}
+        trainings = [Trainings.of(rows_of(scores, each)) for each in cells]
+        spreads = [[_spread(a, b) for b in trainings[:i]] for i, a in enumerate(trainings)]
+        data = {"pair": named(paper.PAIR), "spreads": spreads}
         marks = {"0": 0, "0.05": 0.05, "0.1": 0.1, "1": 1}
         super().__init__(
             "experiment/posterior.js",
-            data | {"cells": records(table.loc[cells], "scores", "ratio", "grain")},
+            data | {"cells": records(table.loc[cells], "scores")},
             cell=Choice("This cell", first, menu),
             rival=Choice("Rival", second, menu),
             rope=Slider("Margin, in points", rope, 0, 1, step=0.005, marks=marks),
         )
+
+
+def _spread(a: Trainings, b: Trainings) -> tuple[float, int, float] | None:
+    if len(np.intersect1d(a.folds, b.folds)) < 2:
+        return None
+    d = minus(a, b, compare.ROPE)
+    return round(d.scale, 9), d.freedom, round(d.margin, 9)
 
 
 class Disagreement(Figure):
@@ -96,7 +108,7 @@ def _disagreement(results: Results, cell: Cell, rival: Cell) -> dict[str, Any]:
 
 
 class Intervals(Figure):
-    """Differences in accuracy with their 95 % intervals, a row for each."""
+    """Differences in accuracy with their intervals, a row for each."""
 
     def __init__(
         self,
@@ -111,8 +123,11 @@ class Intervals(Figure):
         ]
         ends = [abs(d.mean) + np.nan_to_num(d.margin) for _, ds in rows for d in ds if d]
         reach = float(f"{np.clip(2.5 * np.median(ends or [1]), 0.2, 100):.1g}")
+        widened = any(d.risk < RISK for _, ds in rows for d in ds if d)
+        lines = "95 % intervals, for all rows at once" if widened else "95 % intervals"
+        data = {"rows": table, "series": list(series), "label": label, "lines": lines}
         super().__init__(
             "experiment/intervals.js",
-            {"rows": table, "series": list(series), "label": label, "rope": compare.ROPE},
+            data | {"rope": compare.ROPE},
             reach=Slider("Axis reaches to ±", reach, 0.2, 100, 0.05, True, allow=(0.2, 1e4)),
         )

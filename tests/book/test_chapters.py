@@ -41,16 +41,13 @@ def test_a_downloaded_chapter_follows_its_parameters(tmp_path, chapter, paramete
     assert any(sentence in output.get("text/markdown", "") for output in outputs)
 
 
-def test_a_readers_run_is_shown_where_it_can_be_and_says_where_it_differs(tiny, tmp_path):
+def test_a_readers_run_is_shown_where_it_can_be(tiny, tmp_path):
     cells = [paper.PAIR, paper.EVERYDAY]
     dblearn.sweep(**tiny | {"lr": None, "momentum": None, "cells": cells}, out=tmp_path / "run")
-    only = "--only", "index", "advice"  # the second needs cells that this run lacks
-    done = build("--results", tmp_path / "run", *only, "--out", tmp_path / "book")
+    done = build("--results", tmp_path / "run", "--only", "advice", "--out", tmp_path / "book")
     assert done.returncode == 0, done.stderr
-    page = (tmp_path / "book" / "index.html").read_text("utf-8")
-    assert "trainings on bars.npz" in page and "Your run differs here" in page
     page = (tmp_path / "book" / "chapters" / "advice.html").read_text("utf-8")
-    assert "Not your run" in page and "bars.npz" not in page
+    assert "trainings on bars.npz" in page and "cannot fill" in page
 
 
 def test_a_claim_that_the_stored_runs_deny_fails_the_build(tmp_path, monkeypatch):

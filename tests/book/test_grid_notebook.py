@@ -28,7 +28,7 @@ def run_papermill(folder, **parameters):
 
 
 def test_every_option_is_a_parameter():
-    assert list(papermill.inspect_notebook(NOTEBOOK)) == [*OPTIONS, *READING]
+    assert list(papermill.inspect_notebook(NOTEBOOK)) == [*OPTIONS, *READING, "results"]
 
 
 def test_a_trial_run_trains_what_python_would(tmp_path):

@@ -64,15 +64,16 @@ def test_only_the_papers_whole_protocol_counts_as_whole():
     assert not stored.is_whole(replace(whole, protocol=replace(whole.protocol, gain=1.0)))
 
 
-def test_a_readers_run_takes_the_place_of_one_study(tiny, tmp_path, monkeypatch):
-    own = dblearn.sweep(**tiny, out=tmp_path / "tuned-adam")
-    for setting, name in (tmp_path / "tuned-adam", "paper"), (tmp_path, "tuned-adam"):
-        monkeypatch.setenv("DBLEARN_RESULTS", str(setting))
-        assert stored.overrides() == {name: tmp_path / "tuned-adam"}
-        assert stored.study(name).data == own.data
-    monkeypatch.setenv("DBLEARN_RESULTS", str(tmp_path / "nowhere"))
+def test_a_readers_run_stands_for_its_preset_or_for_the_papers_grid(tiny, tmp_path):
+    dblearn.sweep(**tiny, out=tmp_path / "tuned-adam")
+    assert list(stored.readers_runs(tmp_path / "tuned-adam")) == ["paper"]
+    assert list(stored.readers_runs(tmp_path)) == ["tuned-adam"]
+    dblearn.sweep(**tiny, out=tmp_path)
+    assert stored.readers_runs(tmp_path)["paper"].folder == tmp_path
+    dblearn.sweep(**tiny, out=tmp_path / "paper")
+    assert stored.readers_runs(tmp_path)["paper"].folder == tmp_path / "paper"
     with pytest.raises(dblearn.InputError, match="holds no sweep"):
-        stored.overrides()
+        stored.readers_runs(tmp_path / "nowhere")
 
 
 def test_a_name_stays_text_in_markdown():

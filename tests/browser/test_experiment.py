@@ -6,7 +6,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from dblearn import compare, paper
-from dblearn.compare.words import places
+from dblearn.compare.scoring import places
 from dblearn.widgets.grids import FineMap, GridExplorer, HeatMap, StepCollapse
 from dblearn.widgets.rivals import Disagreement, Intervals, Posterior
 from dblearn.widgets.speed import Ladder
@@ -57,7 +57,7 @@ def test_any_two_cells_are_compared_as_python_compares_them(reader):
             wanted = [d.low, d.mean, d.high, d.worse, d.equivalent, d.better]
             assert found == pytest.approx(wanted, abs=1e-6, nan_ok=True), (a, b)
             assert values["verdict"] == d.verdict
-            assert figure.note.startswith(f"{name(a)} is {d.verdict}")
+            assert d.words.startswith(values["words"]) and values["words"] in figure.note
             assert d.folds == 1 or f"from {signed(d.low)}" in figure.note
             seen.add(d.verdict)
     assert seen == {"better", "worse", "equivalent", "undecided"}
@@ -66,9 +66,9 @@ def test_any_two_cells_are_compared_as_python_compares_them(reader):
 def test_a_rival_is_picked_in_the_grid_and_the_two_can_be_swapped(reader):
     figure = reader.figure(Posterior(compare.scores(made_up(MIXED))))
     figure.tap(tile(figure, LOW))
-    assert figure.note.startswith(f"{name(paper.PAIR)} is better than {name(LOW)}")
+    assert figure.note.startswith(f"{name(paper.PAIR)} against {name(LOW)}: ahead")
     figure.click("Swap the two cells")
-    assert figure.note.startswith(f"{name(LOW)} is worse than {name(paper.PAIR)}")
+    assert figure.note.startswith(f"{name(LOW)} against {name(paper.PAIR)}: behind")
 
 
 def test_the_epoch_slider_never_reads_an_epoch_that_is_not_shown(reader, whole):

@@ -105,7 +105,7 @@ def epochs():
     test = {paper.PAIR: [[90, 97, 96], [91, 95, 98]], paper.EVERYDAY: [[80, 99, 10], [85, 92, 94]]}
     val = {paper.PAIR: [[99, 90, 95], [90, 96, 93]]}
     results = made_up(test, val=val, predictions=True)
-    for rule, epoch in [*product(list(compare.RULES)[:4], [2, 3]), ("vote", 3)]:
+    for rule, epoch in [*product(list(compare.RULES)[:-1], [2, 3]), ("vote", 3)]:
         figure = grids.GridExplorer(results)
         figure.rule, figure.epoch = rule, epoch
         yield figure, {"scores": compare.cells(compare.scores(results, rule, epoch=epoch)).score}

@@ -20,11 +20,21 @@ def test_one_difference_keeps_its_own_verdict(mean, scale, folds):
     assert compare.verdicts({"only": d}).verdict["only"] == d.verdict
 
 
-def test_holms_steps_by_hand():
+def test_four_intervals_are_widened_by_hand():
     clear = {p: Difference(0.1 + t.isf(p / 2, 9), 1, 10) for p in (0.03, 0.001, 0.04, 0.012)}
     table = compare.verdicts(clear)
-    assert table.p.tolist() == pytest.approx([0.06, 0.004, 0.06, 0.036])
+    assert (table.high - table.difference).tolist() == pytest.approx([t.isf(0.05 / 8, 9)] * 4)
+    assert table.p.tolist() == pytest.approx([0.12, 0.004, 0.16, 0.048])
     assert table.verdict.tolist() == ["undecided", "better", "undecided", "better"]
+
+
+@given(st.lists(st.tuples(st.floats(-1, 1), st.floats(0.001, 0.5)), min_size=1, max_size=9))
+def test_a_tables_verdicts_follow_from_the_intervals_beside_them(fits):
+    table = compare.verdicts({i: Difference(*fit, 10) for i, fit in enumerate(fits)})
+    assert ((table.verdict == "better") == (table.low > 0.1)).all()
+    assert ((table.verdict == "equivalent") == (table.low > -0.1) & (table.high < 0.1)).all()
+    assert (table.words.str.startswith("behind") == (table.high < 0)).all()
+    assert ((table.verdict == "undecided") == (table.p > 0.05)).all()
 
 
 def test_equivalent_and_too_noisy_are_different_answers():

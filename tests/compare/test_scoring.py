@@ -60,3 +60,9 @@ def test_a_fold_that_never_reaches_the_target_is_not_dropped():
 def test_bad_requests_name_their_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         compare.scores(CURVED, **arguments)
+
+
+@pytest.mark.parametrize(("epoch", "score"), [(None, 98.5), (6, 97), (1, 20)])
+def test_late_is_the_mean_of_the_last_sixth_rounded_up(epoch, score):
+    results = made_up({(0.1, 0): [[20, 50, 60, 70, 80, 97, 100]]})
+    assert compare.scores(results, "late", epoch=epoch).score.tolist() == [score]

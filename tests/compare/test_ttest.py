@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from dblearn import InputError
-from dblearn.compare import correlated_t
+from dblearn.compare import Difference, correlated_t
 
 
 def sample(mean, sd, n):
@@ -61,15 +61,18 @@ def test_bad_input_is_refused(arguments):
 
 
 @pytest.mark.parametrize(
-    ("mean", "sd", "folds", "verdict"),
+    ("low", "high", "words", "mirrored", "verdict"),
     [
-        (0, 0.02, 10, "equivalent"),
-        (0, 0.002, 9, "undecided"),
-        (0.1, 0.02, 10, "undecided"),
-        (0.4, 0.13, 3, "undecided"),  # probably better, but its interval reaches the ROPE
-        (0.5, 0.02, 3, "better"),
-        (-0.5, 0.02, 3, "worse"),
+        (0.11, 0.5, "ahead, by enough to matter", "behind, by enough to matter", "better"),
+        (0.01, 0.09, "ahead, by less than matters", "behind, by less than matters", "equivalent"),
+        (0.04, 0.2, "ahead, by 0.04 to 0.20", "behind, by 0.04 to 0.20", "undecided"),
+        (-0.09, 0.05, "equivalent", "equivalent", "equivalent"),
+        (-0.3, 0.09, "no gain that matters", "no loss that matters", "undecided"),
+        (-0.11, 0.11, "undecided", "undecided", "undecided"),
     ],
 )
-def test_a_verdict_needs_95_percent_and_equivalence_ten_folds(mean, sd, folds, verdict):
-    assert correlated_t(sample(mean, sd, folds), ratio=1 / 9).verdict == verdict
+def test_the_words_and_the_verdict_follow_from_the_interval(low, high, words, mirrored, verdict):
+    scale = (high - low) / 2 / Difference(0, 1, 3).margin
+    d = Difference((low + high) / 2, scale, 3)
+    assert (d.words, d.verdict, d.decided) == (words, verdict, words != "undecided")
+    assert Difference(-d.mean, scale, 3).words == mirrored

@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
+from dblearn import compare
 from dblearn.paper import EVERYDAY, PAIR
-from dblearn.report import page as module
-from dblearn.report import report
+from dblearn.report import intervals, report
 from tests.made_up import made_up, noisy
 
 GRID = {PAIR: noisy(98), EVERYDAY: noisy(99, seed=1), (0.001, 0.0): noisy(90, seed=2)}
@@ -60,10 +60,10 @@ def test_the_page_stands_alone_and_names_stay_text(write):
 
 
 def test_a_better_cell_is_drawn_to_the_right():
-    rivals = module.compare.against(module.compare.scores(made_up(GRID)))
-    ax = module._differences(rivals.loc[[EVERYDAY]], PAIR)
+    lead = compare.difference(compare.scores(made_up(GRID)), PAIR, EVERYDAY)
+    ax = intervals.against({EVERYDAY: lead}, PAIR)
     assert ax.lines[-1].get_xdata() == pytest.approx([1], abs=0.01)
-    (low, _), (high, _) = ax.collections[0].get_segments()[0]
+    low, high = sorted(ax.collections[0].get_segments()[0][:, 0])
     assert 0.9 < low < 1 < high < 1.1
 
 

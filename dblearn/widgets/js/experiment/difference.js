@@ -1,4 +1,4 @@
-// One cell minus another, as dblearn.compare.difference. The browser tests hold the two together.
+// A difference with its verdict, as dblearn.compare.Difference. The browser tests hold the two together.
 import { mean } from "./cells.js";
 
 /** Student's distribution function for whole degrees of freedom (Abramowitz and Stegun 26.7.3–4). */
@@ -13,26 +13,24 @@ function student(t, df) {
   return 0.5 + (odd ? (theta + Math.sin(theta) * sum) / Math.PI : (Math.sin(theta) * sum) / 2);
 }
 
-function quantile(p, df) {
-  let [low, high] = [0, 100];
-  while (high - low > 1e-10) {
-    const middle = (low + high) / 2;
-    if (student(middle, df) < p) low = middle;
-    else high = middle;
+function wordsFor(low, high, rope, verdict) {
+  if (low > 0 || high < 0) {
+    const side = low > 0 ? "ahead" : "behind";
+    if (verdict === "equivalent") return `${side}, by less than matters`;
+    return verdict === "undecided" ? side : `${side}, by enough to matter`;
   }
-  return low;
+  if (verdict === "equivalent") return verdict;
+  if (high < rope) return "no gain that matters";
+  return low > -rope ? "no loss that matters" : "undecided";
 }
 
-/** A cell has `scores` by fold, null where it was not trained. One shared fold gives NaNs. */
-export function difference(a, b, rope, { level, enough }) {
-  const byFold = a.scores.flatMap((x, i) =>
-    x === null || b.scores[i] === null ? [] : x - b.scores[i],
-  );
+/** Cell i minus cell j. Python supplies each pair's spread, which needs every test image. */
+export function difference(i, j, rope, { cells, spreads }) {
+  const [a, b] = [cells[i].scores, cells[j].scores];
+  const byFold = a.flatMap((x, k) => (x === null || b[k] === null ? [] : x - b[k]));
   const [folds, centre] = [byFold.length, mean(byFold)];
-  const variance = (mean(byFold.map((d) => (d - centre) ** 2)) * folds) / (folds - 1);
-  const scale = Math.sqrt(Math.max(variance, a.grain ** 2 / 6) * (1 / folds + a.ratio));
-  const below = (x) => (folds > 1 ? student((x - centre) / scale || 0, folds - 1) : NaN);
-  const margin = scale * quantile((1 + level) / 2, folds - 1);
+  const [scale, freedom, margin] = spreads[Math.max(i, j)][Math.min(i, j)] ?? [NaN, NaN, NaN];
+  const below = (x) => (folds > 1 ? student((x - centre) / scale || 0, freedom) : NaN);
   const [low, high] = [centre - margin, centre + margin];
   const odds = {
     worse: below(-rope),
@@ -40,11 +38,12 @@ export function difference(a, b, rope, { level, enough }) {
     better: 1 - below(rope),
   };
   const verdicts = {
-    equivalent: odds.equivalent >= level && folds >= enough,
-    worse: high < -rope,
     better: low > rope,
+    worse: high < -rope,
+    equivalent: -rope < low && high < rope,
     undecided: true,
   };
   const verdict = Object.keys(verdicts).find((key) => verdicts[key]);
-  return { byFold, folds, centre, scale, low, high, ...odds, verdict };
+  const words = wordsFor(low, high, rope, verdict);
+  return { byFold, folds, centre, scale, freedom, low, high, ...odds, verdict, words };
 }

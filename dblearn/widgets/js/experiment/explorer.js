@@ -6,6 +6,9 @@ const argmax = (xs) => xs.indexOf(Math.max(...xs));
 
 /** One fold's score and the epoch that it is read at, as dblearn.compare.scores. */
 function read(fold, rule, epoch) {
+  if (rule === "late") {
+    return { at: epoch - 1, score: mean(fold.test.slice(epoch - Math.ceil(epoch / 6), epoch)) };
+  }
   const by = { test_at_best_val: fold.val, best_val: fold.val, best_test: fold.test }[rule];
   const at = by ? argmax(by.slice(0, epoch)) : epoch - 1;
   return { at, score: (rule === "best_val" ? fold.val : fold.test)[at] };

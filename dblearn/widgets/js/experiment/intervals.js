@@ -6,7 +6,7 @@ const COLOURS = [C.red, C.blue];
 export function draw({ reach }, { width, data }) {
   const { rows, series, rope } = data;
   const keys = series.map((label, i) => [label, COLOURS[i], "dot"]);
-  const key = legend(width, [...keys, ["lines: 95 % intervals"], [`shaded: within ±${rope}`]]);
+  const key = legend(width, [...keys, [`lines: ${data.lines}`], [`shaded: within ±${rope}`]]);
   // On a phone each label stands above its row, and elsewhere beside it.
   const narrow = width < 520;
   const lane = narrow ? 9 : 12;
@@ -35,7 +35,8 @@ export function draw({ reach }, { width, data }) {
     group(
       {},
       tip(signed(mean) + (low === null ? "" : ` (${end(low)} to ${end(high)})`)),
-      low !== null && line(X(low), y, X(high), y, colour, { width: 2 }),
+      // A mean beyond the axis is printed where its line would run.
+      low !== null && !beyond(mean) && line(X(low), y, X(high), y, colour, { width: 2 }),
       [low ?? mean, high ?? mean].filter(beyond).map((x) => arrowhead(x, y, colour)),
       beyond(mean)
         ? text(X(mean) - 3 * Math.sign(mean), y, signed(mean), {
@@ -77,7 +78,7 @@ export function draw({ reach }, { width, data }) {
     note: cut
       ? `Arrowheads mark what runs past the axis: ${cut} of ${count(all.length, "result")}.`
       : "Every result is shown whole.",
-    buttons: [["Show every interval whole", { reach: 1.05 * widest }]],
+    buttons: cut ? [["Show every interval whole", { reach: 1.05 * widest }]] : [],
     values: { hidden: all.filter(([mean]) => beyond(mean)).length, cut },
   };
 }

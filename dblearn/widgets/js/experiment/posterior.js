@@ -1,28 +1,16 @@
-import { C, chart, count, fmt, legend, linspace, path, sig, unlike } from "../kit/plot.js";
+import { C, chart, count, legend, linspace, path } from "../kit/plot.js";
 import { end, name, same, signed } from "./cells.js";
 import { difference } from "./difference.js";
 import { beside, lattice } from "./lattice.js";
 
 const LOOK = {
-  better: { fill: C.blue, ink: C.paper, label: "+", short: "better", words: "is better than" },
-  equivalent: {
-    fill: C.green,
-    ink: C.paper,
-    label: "=",
-    short: "equivalent",
-    words: "is equivalent to",
-  },
-  worse: { fill: C.orange, ink: C.paper, label: "−", short: "worse", words: "is worse than" },
-  undecided: {
-    fill: C.grid,
-    ink: C.ink,
-    label: "?",
-    short: "too noisy",
-    words: "is undecided against",
-  },
+  better: { fill: C.blue, ink: C.paper, label: "+", short: "better" },
+  equivalent: { fill: C.green, ink: C.paper, label: "=", short: "equivalent" },
+  worse: { fill: C.orange, ink: C.paper, label: "−", short: "worse" },
+  undecided: { fill: C.grid, ink: C.ink, label: "?", short: "none of these" },
 };
 
-function density(box, { byFold, folds, centre, scale, low, high }, rope, title) {
+function density(box, { byFold, folds, centre, scale, freedom, low, high }, rope, title) {
   const tails = folds > 1 ? [low, high, centre - 4 * scale, centre + 4 * scale] : [];
   const reach = [-0.2, 0.2, -1.2 * rope, 1.2 * rope, ...byFold, ...tails];
   const pad = 0.04 * (Math.max(...reach) - Math.min(...reach));
@@ -33,7 +21,7 @@ function density(box, { byFold, folds, centre, scale, low, high }, rope, title) 
     { span: [-0.32, 1.05], label: title, ticks: [] },
     { margin: 12 },
   );
-  const height = (x) => (1 + ((x - centre) / scale) ** 2 / (folds - 1)) ** (-folds / 2);
+  const height = (x) => (1 + ((x - centre) / scale) ** 2 / freedom) ** (-(freedom + 1) / 2);
   const area = (from, to, colour) => {
     const xs = [...linspace(from, to, 120), centre]
       .filter((x) => from <= x && x <= to + 1e-12)
@@ -63,31 +51,20 @@ function density(box, { byFold, folds, centre, scale, low, high }, rope, title) 
   ];
 }
 
-function explain(cell, rival, d, rope, { level, enough }) {
+function explain(cell, rival, d, rope) {
   if (cell === rival) return "That is one cell twice. Choose another rival.";
   if (!d.folds) return `${name(cell)} and ${name(rival)} have no fold in common.`;
-  const claim = `${name(cell)} ${LOOK[d.verdict].words} ${name(rival)}`;
+  const claim = `${name(cell)} against ${name(rival)}: ${d.words}`;
   const gap = `The difference is ${signed(d.centre)} points over ${count(d.folds, "fold")}`;
   if (d.folds === 1) return `${claim}. ${gap}, which gives no interval.`;
-  // An end or a probability that decides the verdict never prints as the bound that it misses.
+  // An end that decides the words never prints as the bound that it misses.
   const [low, high] = [d.low, d.high].map((x) => end(x, [-rope, rope]));
-  const percent = (p) => `${unlike(100 * p, [100 * level], 1, fmt)} %`;
-  const region = `±${sig(rope)}`;
-  const why = {
-    better: `the whole interval lies above +${sig(rope)}`,
-    worse: `the whole interval lies below −${sig(rope)}`,
-    equivalent: `the difference is very probably within ${region}`,
-    undecided:
-      d.equivalent >= level
-        ? `it takes ${enough} folds to call two cells equivalent`
-        : `the difference may lie within ${region} or beyond`,
-  }[d.verdict];
-  return `${claim}: ${why}. ${gap}, with a ${100 * level} % interval from ${low} to ${high}. The probabilities are: worse ${percent(d.worse)}, equivalent ${percent(d.equivalent)}, better ${percent(d.better)}.`;
+  return `${claim}. ${gap}, with a 95 % interval from ${low} to ${high}.`;
 }
 
 export function draw({ rope, cell: first, rival: second }, { width, data }) {
   const [cell, rival] = [data.cells[first], data.cells[second]];
-  const outcomes = data.cells.map((other) => difference(cell, other, rope, data));
+  const outcomes = data.cells.map((_, i) => difference(first, i, rope, data));
   const met = (i) => i !== first && outcomes[i].folds > 0;
   const tally = Object.fromEntries(
     Object.keys(LOOK).map((key) => [
@@ -105,8 +82,8 @@ export function draw({ rope, cell: first, rival: second }, { width, data }) {
   );
   const { boxes, height } = beside(width, key.height);
   const tiles = data.cells.map((other, i) => {
-    const { verdict } = outcomes[i];
-    if (met(i)) return { ...other, ...LOOK[verdict], hint: verdict, set: { rival: i } };
+    const { verdict, words } = outcomes[i];
+    if (met(i)) return { ...other, ...LOOK[verdict], hint: words, set: { rival: i } };
     const own = same(other, cell);
     return {
       ...other,
@@ -126,17 +103,18 @@ export function draw({ rope, cell: first, rival: second }, { width, data }) {
         [rival, C.ink, "4 3"],
       ],
     }),
-    met(second) && density(boxes[1], d, rope, `Against ${name(rival)}: ${d.verdict}`),
+    met(second) && density(boxes[1], d, rope, `Against ${name(rival)}`),
   ];
   return {
     svg,
     height,
-    note: explain(cell, rival, d, rope, data),
+    note: explain(cell, rival, d, rope),
     buttons: [["Swap the two cells", { cell: second, rival: first }]],
     values: {
       odds: [d.worse, d.equivalent, d.better],
       interval: [d.low, d.centre, d.high],
       verdict: d.verdict,
+      words: d.words,
       tally,
     },
   };

@@ -1,31 +1,18 @@
-"""What the README and the manual show is so."""
+"""The figures in the README are those of the stored runs."""
 
 import math
-import re
 from pathlib import Path
 
-import pytest
-
-import dblearn
 from dblearn import compare, paper
 from dblearn.book import speed, stored
 from dblearn.book.grids import FIGURE_3, on_plateau
-from dblearn.compare.words import places
-from dblearn.data import READING
-from dblearn.options import OPTIONS
+from dblearn.compare.scoring import places
 from dblearn.presets import PILOT
 from dblearn.theory.ledger import RECORDS, Status
 from dblearn.words import duration
 
 ROOT = Path(__file__).parents[1]
 README = " ".join((ROOT / "README.md").read_text("utf-8").split())
-
-
-def run_examples(page):
-    names = {}
-    for code in re.findall(r"(?s)```python\n(.*?)```", (ROOT / page).read_text("utf-8")):
-        exec(code, names)
-    return names
 
 
 def test_the_readmes_finding_is_the_stored_runs():
@@ -70,26 +57,3 @@ def test_the_readmes_gains_from_tuning_are_the_stored_runs():
 def test_the_readmes_speed_is_the_benchmarks():
     us = speed.best(speed.read("steps").query("kind == 'cpu'")).us
     assert f"is {us[us.index.isin(speed.PEERS)].min() / us['native']:.0f} times as fast" in README
-
-
-def test_the_readmes_examples_train(tmp_path, monkeypatch):
-    import torch
-
-    monkeypatch.chdir(tmp_path)
-    torch.manual_seed(0)
-    names = run_examples("README.md")
-    assert len(names["table"]) == 4 and names["table"].test_accuracy.max() > 0.5
-    assert names["loss"] < 2
-    assert names["optimizer"].defaults["momentum"] == pytest.approx((3 - 5**0.5) ** 0.5)
-
-
-def test_the_statistics_page_shows_every_function(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    assert not run_examples("docs/statistics.md")["scores"].empty
-    page = (ROOT / "docs" / "statistics.md").read_text("utf-8")
-    assert [name for name in dblearn.compare.__all__ if f"`{name}" not in page] == []
-
-
-def test_the_reference_has_every_option():
-    page = (ROOT / "docs" / "sweep.md").read_text("utf-8")
-    assert [name for name in OPTIONS | READING if f"`{name}`" not in page] == []

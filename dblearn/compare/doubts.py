@@ -19,6 +19,9 @@ def beyond(cell: Cell, grid: Iterable[Cell], adaptive: bool = False) -> list[Cel
 
     An edge is the largest or smallest rate or effective step and, if there are several, momentum.
     A new momentum keeps the effective step, which for an `adaptive` optimiser is the rate itself.
+
+    Example:
+        beyond((0.1, 0.9), [(0.01, 0.9), (0.1, 0.9)])  # [(0.3, 0.9)]
     """
     (lr, momentum), (rates, momenta) = cell, np.array(list(grid)).T
     steps, step = (rates, lr) if adaptive else (rates / (1 - momenta), lr / (1 - momentum))
@@ -37,6 +40,9 @@ def still_learning(results: Results, cell: Cell, *, fraction: float | None = Non
 
     Clearly is by a tenth of the error, though at least `ROPE` and at most one point. Nor has
     learning ended after one epoch, or while the loss is still near that of a blind guess.
+
+    Example:
+        still_learning(results, (0.016, 0.874))
     """
     runs = rows_of(models(results, fraction), cell)
     error = 100 - 100 * results.val_correct[runs.index].sum(0) / runs.n_val.sum()

@@ -1,8 +1,8 @@
 import pytest
 
 from dblearn import compare
-from dblearn.compare.words import ends
 from dblearn.paper import PAIR
+from dblearn.words import ends
 from tests.made_up import made_up, noisy
 
 A, B = (0.1, 0.0), (0.2, 0.5)
@@ -11,27 +11,15 @@ A, B = (0.1, 0.0), (0.2, 0.5)
 @pytest.mark.parametrize(
     ("grid", "phrases"),
     [
-        (
-            {PAIR: noisy(99.3), A: noisy(99.3, seed=1)},
-            ["10 folds cannot tell it, or 1 other cell, from the best."],
-        ),
-        ({PAIR: noisy(99.3), A: noisy(98, seed=1)}, ["1.30 points above", "the pair cannot."]),
-        (
-            {PAIR: noisy(98), A: noisy(99, seed=1)},
-            ["ranks 2 of 2", "below", "than chance explains."],
-        ),
-        ({PAIR: [99], A: [99]}, ["ranks 1 of 2", "the same as", "(one fold, so no interval)."]),
-        ({PAIR: [10, 10], A: [99, 98]}, ["at chance in 2 of 2 folds", "88.50 points below", ")."]),
+        ({PAIR: noisy(99.3), A: noisy(99.3, seed=1)}, ["10 folds; 97.5 %", ": equivalent."]),
+        ({PAIR: noisy(99.3), A: noisy(98, seed=1)}, ["1.30 points above", "enough to matter."]),
+        ({PAIR: noisy(98), A: noisy(99, seed=1)}, ["ranks 2 of 2", "behind, by enough to matter."]),
+        ({PAIR: [99], A: [99]}, ["ranks 1 of 2", "the same as", "no interval): undecided."]),
+        ({PAIR: [10, 10], A: [99, 98]}, ["at chance in 2 of 2 folds", "88.50 points below", "."]),
         ({PAIR: [10, 10], A: [11, 10]}, ["Every training diverged", "no cell is best."]),
         ({A: [99], B: [98]}, ["not among these results", "99.00 %, at (0.1, 0)."]),
         ({PAIR: [99, 98]}, ["98.50 %, with no other cell to compare it with."]),
-        (
-            {PAIR: noisy(99), A: noisy(98), B: [99.5]},
-            [
-                "below (0.2, 0.5)",
-                "with more than one fold can be told from the best; the pair cannot.",
-            ],
-        ),
+        ({PAIR: [90, 99, 99], A: [80, 60, 99]}, ["16.33 points above", ": undecided."]),
     ],
 )
 def test_the_standing_follows_the_results(grid, phrases):
@@ -69,5 +57,4 @@ def test_a_failed_training_never_ranks_first():
     [(0.004, "+0.004 to "), (-0.004, "−0.004 to "), (0.04, "+0.04 to "), (0.0, "0.00 to ")],
 )
 def test_an_intervals_end_shows_its_side_of_zero(low, words):
-    margin = compare.Difference(0, 0.05, 10).margin
-    assert ends(compare.Difference(low + margin, 0.05, 10)).startswith(words)
+    assert ends(low, 1).startswith(words)

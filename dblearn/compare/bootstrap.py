@@ -1,10 +1,10 @@
-"""The test set's own sampling error, which a comparison of folds leaves out."""
+"""The test images drawn again and again, with the trained models held fixed."""
 
 import numpy as np
 
 from dblearn.compare.grid import rows_of
 from dblearn.compare.scoring import models, predictions
-from dblearn.compare.ttest import LEVEL
+from dblearn.compare.ttest import RISK
 from dblearn.errors import InputError
 from dblearn.protocol import Cell
 from dblearn.results import Results
@@ -18,7 +18,7 @@ def answers(results: Results, *cells: Cell, fraction: float | None = None) -> np
     folds = set.intersection(*(set(rows.fold) for rows in runs))
     if not folds:
         raise InputError(f"cells {' and '.join(map(str, cells))} have no fold in common")
-    return np.stack([predictions(results)[rows.index[rows.fold.isin(folds)]] for rows in runs])
+    return np.stack([predictions(results, rows.index[rows.fold.isin(folds)]) for rows in runs])
 
 
 def resample_images(
@@ -32,6 +32,9 @@ def resample_images(
     """Cell a's last test accuracy, or a's minus b's, as (value, low, high).
 
     The 95 % interval is a percentile bootstrap over test images, with the models held fixed.
+
+    Example:
+        lead, low, high = resample_images(results, (0.016, 0.874), (0.01, 0.9))
     """
     said = answers(results, *([a] if b is None else [a, b]), fraction=fraction)
     right = 100 * (said == results.test_labels).mean(axis=1)
@@ -40,5 +43,5 @@ def resample_images(
     values, counts = np.unique(per_image, return_counts=True)
     n = len(per_image)
     means = np.random.default_rng(seed).multinomial(n, counts / n, size=DRAWS) @ values / n
-    low, high = np.quantile(means, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    low, high = np.quantile(means, [RISK / 2, 1 - RISK / 2])
     return float(per_image.mean()), float(low), float(high)

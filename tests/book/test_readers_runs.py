@@ -1,0 +1,87 @@
+"""Every chapter on the experiment, re-executed on a reader's own results."""
+
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import Mock
+
+import papermill
+import pytest
+
+import dblearn
+from dblearn.book import stored
+from dblearn.book.sections import DUEL, Section, fill
+from dblearn.cli import main
+from dblearn.request import Request
+from dblearn.results.folder import Folder
+from dblearn.results.manifest import Manifest
+
+CHAPTERS = Path(__file__).parents[2] / "chapters"
+EXPERIMENT = ["index", "mnist-grid", "reproduce", "special", "effective-step", "placebo", "advice"]
+NONSENSE = re.compile(r"\w+Error|\bnan\b|\binf\b|Your run differs")
+
+
+def few_cells_of_mnist(folder, bars):
+    """The stored grid, cut down to what `--cells ... --first-folds 2` would have trained."""
+    whole, part = Folder(stored.study("paper").folder), Folder(folder)
+    cells = (*DUEL, (0.1, 0.0))
+    p = replace(whole.held().protocol, cells=cells, fraction=(1.0,), first_folds=2)
+    labels = whole.results().test_labels
+    images = Mock(labels=labels, train=0, classes=range(10), describe=lambda: whole.manifest.data)
+    folder.mkdir()
+    asked = Manifest((Request(p),), whole.manifest.data)
+    part.begin(asked, images)
+    part.add(p.runs(), [whole.rows[run] for run in p.runs()])
+
+
+RUNS = {
+    "quick": lambda out, _: dblearn.sweep(preset="quick", epochs=1, out=out),
+    "a few cells": few_cells_of_mnist,
+    "one fold": lambda out, _: dblearn.sweep(cells=DUEL, first_folds=1, epochs=1, out=out),
+    "own data": lambda out, bars: dblearn.sweep(
+        bars, lr=[0.001, 0.003], momentum=0.9, optimizer="adam", repeats=2, epochs=2, out=out
+    ),
+}
+
+
+def text_of(chapter, folder):
+    notebook = papermill.execute_notebook(
+        CHAPTERS / f"{chapter}.ipynb", None, {"results": str(folder)}, cwd=folder.parent
+    )
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return "\n".join(o.get("data", {}).get("text/markdown", o.get("text", "")) for o in outputs)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", RUNS)
+def test_each_chapter_is_about_the_readers_run(kind, bars, tmp_path):
+    RUNS[kind](tmp_path / "run", bars)
+    about = stored.describe(dblearn.load(tmp_path / "run"))
+    for chapter in EXPERIMENT:
+        text = text_of(chapter, tmp_path / "run")
+        assert text.count("**Your run**") == 1, chapter
+        assert not NONSENSE.search(text), (chapter, text)
+        assert about in text or (kind, chapter) == ("own data", "placebo"), chapter
+
+
+@pytest.mark.slow
+def test_a_chapter_that_a_run_cannot_fill_shows_the_stored_ones_and_says_so(tiny, tmp_path):
+    dblearn.sweep(**tiny, out=tmp_path / "run")
+    text = text_of("travel", tmp_path / "run")
+    assert "it shows the stored runs" in text and not NONSENSE.search(text)
+
+
+@pytest.mark.parametrize("extent", [{"first_folds": 1}, {"repeats": 1}])
+def test_the_command_for_a_missing_section_fills_it(tiny, tmp_path, monkeypatch, extent):
+    said = []
+    monkeypatch.setattr("dblearn.book.sections.say", said.append)
+    dblearn.sweep(**tiny | extent, out=tmp_path)
+
+    def sections():
+        return fill(tmp_path, Section("Any", "paper"), Section("Both", "paper", DUEL, folds=2))
+
+    assert [bool(section) for section in sections()] == [True, False]
+    assert "cannot fill *Both*" in said[0]
+    assert main(shlex.split(said[0].partition("dblearn ")[2])) == 0
+    assert [(bool(each), each.in_full) for each in sections()] == [(True, False)] * 2
