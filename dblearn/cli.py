@@ -137,8 +137,9 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("other", metavar="OTHER", nargs="?", help="compare with this run instead")
     verify.add_argument("--full", action="store_true", help="every epoch, not the first two")
     verify.add_argument("--sample", help="how many trainings (default: about a minute's worth)")
-    for name in "data", "model", "engine", "device":
+    for name in "data", "model", "engine":
         verify.add_argument(_flag(name), help="as for sweep (default: the run's own)")
+    verify.add_argument("--device", help="as for sweep")
     return parser
 
 

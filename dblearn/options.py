@@ -31,7 +31,7 @@ def _choice(names: tuple[str, ...]) -> Parser:
 
 
 def _list_of(parser: Parser) -> Parser:
-    """A value that is given twice counts once."""
+    """A parser for a list. It drops duplicates."""
     return lambda value: tuple(dict.fromkeys(parser(item) for item in items(value)))
 
 
@@ -55,7 +55,7 @@ def _gain(value: Any) -> float:
 
 
 def _cells(value: Any) -> tuple[Cell, ...]:
-    """From "0.1:0,0.2:0.5" or [(0.1, 0), (0.2, 0.5)]: in both, rates and momenta alternate."""
+    """Flattens "0.1:0,0.2:0.5" or [(0.1, 0), (0.2, 0.5)] to a row of numbers, then pairs them."""
     numbers: list[str] = []
     for pair in items(value):
         for item in items(pair):
@@ -71,7 +71,7 @@ def _preset(value: Any) -> str:
     try:
         return one_of(value, PRESETS)
     except ValueError as error:
-        raise ValueError(f"{error} CHANGELOG.md lists the presets that were removed.") from None
+        raise ValueError(f"{error} If it was removed, see CHANGELOG.md.") from None
 
 
 def _as_given(value: Any) -> Any:
@@ -88,11 +88,12 @@ OPTIONS = {
     "fraction": Option(_list_of(_share), "shares of the training images, such as 1,0.5"),
     "folds": Option(_whole(2, MAX_SPLITS), "folds of the cross-validation"),
     "repeats": Option(
-        _whole(1, MAX_SPLITS), "in place of folds, train each cell so often, from fresh seeds"
+        _whole(1, MAX_SPLITS),
+        "in place of folds, train each cell this many times, from fresh seeds",
     ),
-    "first_folds": Option(_whole(1, MAX_SPLITS), "train the grid on only so many of the folds"),
+    "first_folds": Option(_whole(1, MAX_SPLITS), "train the grid on only the first N folds"),
     "confirm": Option(
-        _cells, "lr:momentum pairs to train on every fold, with the winner of the first folds"
+        _cells, "tune on the first folds, then train the winner and these cells on all folds"
     ),
     "epochs": Option(_whole(1, MAX_EPOCHS), "passes over the training images"),
     "batch_size": Option(_whole(1, 65_536), "images per update"),
@@ -101,21 +102,23 @@ OPTIONS = {
         _weight_decay, "as in torch.optim, on every parameter (default: 0, and 0.01 for adamw)"
     ),
     "schedule": Option(
-        _choice(SCHEDULES), "of the learning rate: constant, or cosine, lowered after each epoch"
+        _choice(SCHEDULES), "the learning rate's schedule: constant, or cosine by epoch"
     ),
-    "gain": Option(_gain, "of the initial weights: pytorch, he or a number"),
+    "gain": Option(_gain, "the initial weights' scale: pytorch, he or a number"),
     "dropout": Option(_below_one, "the share of features dropped"),
     "label_noise": Option(_below_one, "the share of training labels made wrong"),
     "seed": Option(_whole(0, 2**32 - 1), "decides splits, weights, batches, dropout"),
     "engine": Option(_choice(ENGINES), ", ".join(ENGINES)),
     "device": Option(_choice(DEVICES), ", ".join(DEVICES)),
-    "precision": Option(_choice(PRECISIONS), f"of activations: {', '.join(PRECISIONS)}"),
+    "precision": Option(
+        _choice(PRECISIONS), f"the activations' precision: {', '.join(PRECISIONS)}"
+    ),
     "workers": Option(_whole(1, 4096), "cores for the native engine (default: all)"),
     "scheduler": Option(str, "the address of a Dask scheduler to spread the work over"),
     "predictions": Option(switch, "keep each model's test predictions: true (default) or false"),
     "progress": Option(switch, "say what is happening: true (default) or false"),
     "dry_run": Option(switch, "say how long it would take, and neither train nor save anything"),
-    "out": Option(_as_given, "the folder for the results; it supplies whatever is not given"),
+    "out": Option(_as_given, "the folder for the results; omitted options come from the run there"),
 }
 
 

@@ -23,6 +23,7 @@ class Request:
     protocol: Protocol
     widened: tuple[Cell, ...] = ()  # cells beyond the grid's edge
     winner: Cell | None = None
+    widenings: int = 0  # how many times cells were added
 
     @property
     def undecided(self) -> bool:
@@ -82,10 +83,11 @@ def resolve(
         _check_found(base, source.keys() | options.keys())
     else:
         base = PLAIN if GRID & options.keys() else PRESETS["check"]
-    protocol = _changed(base, options)
+    protocol = changed(base, options)
     if held:
         protocol = _with_stored_values(protocol, held.protocol)
-    _check_size(protocol)
+    if not held or asks_for_more(options):  # a folder's span may exceed what one call can ask
+        _check_size(protocol)
     return protocol, source | dict(options)
 
 
@@ -113,7 +115,8 @@ def _check_found(p: Protocol, named: set[str]) -> None:
             )
 
 
-def _changed(base: Protocol, options: Mapping[str, Any]) -> Protocol:
+def changed(base: Protocol, options: Mapping[str, Any]) -> Protocol:
+    """`base` with the options set, and whatever follows from them."""
     settable = vars(base).keys() - {"data", "model"}
     p = replace(base, **{name: options[name] for name in settable & options.keys()})
 

@@ -87,6 +87,8 @@ def test_another_engine_is_within_rounding(run, engine):
         add("test_correct", 0, -9),
         add("test_correct", -1, -1),  # not retrained, but backed by predictions
         swap_cells,
+        add("diverged", -1, True),
+        add("collapsed", -1, True),
     ],
 )
 def test_an_altered_copy_differs(run, engine, change, capsys):

@@ -88,16 +88,13 @@ def _about(
 
 def _command(folder: Path, run: Results | None, section: Section) -> str:
     if run is None or not _suits(section, run):
-        return commands.command("sweep", {"preset": section.preset, "out": folder / section.preset})
+        out = folder / section.preset
+        command = commands.command("sweep", {"preset": section.preset, "out": out})
+        return f"{command}  # once that folder is moved away" if out.exists() else command
     p = run.protocol
     cells = tuple(dict.fromkeys([*section.cells, *DUEL]))
-    if p.confirm:
-        return commands.extending(run, confirm=cells, **_enough_repeats(section, run))
     if p.repeats:
-        return commands.extending(run, cells=cells, **_enough_repeats(section, run))
+        return commands.with_repeats(run, cells, max(p.repeats, section.folds))
+    if p.confirm:
+        return commands.extending(run, confirm=cells)
     return commands.extending(run, cells=cells, first_folds=max(p.first_folds, section.folds))
-
-
-def _enough_repeats(section: Section, run: Results) -> dict[str, int]:
-    repeats = run.protocol.repeats
-    return {"repeats": max(repeats, section.folds)} if repeats else {}

@@ -1,27 +1,34 @@
 """Looking again: what each look may risk, and how many repeats the next should have."""
 
-from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 from math import hypot, sqrt
 
 from scipy.special import ndtr
 
 from dblearn.compare.ttest import Difference
+from dblearn.protocol import Cell
 from dblearn.results import Results
 
 LADDER = (10, 15, 20, 30, 40, 60, 80, 120, 160, 240, 320, 500, 700, 1000)  # of repeats to advise
 PROBABLY = 0.8  # the chance of a decision that advice aims for
 
 
-def number_of(d: Difference, runs: Iterable[Results]) -> int:
-    """Which look this is: the first, and one more for each smaller number of repeats asked for."""
-    asked = {request.protocol.repeats for run in runs for request in run.requests}
-    return 1 + sum(1 < (repeats or 0) < d.folds for repeats in asked)  # one gives no interval
+def _stages(run: Results, cell: Cell) -> set[int]:
+    """The numbers of repeats that the cell has had, as its folder was asked for more."""
+    if not run.protocol.repeats:
+        return set()
+    asked = [
+        len({each.fold for each in request.runs() if each.cell == cell}) for request in run.requests
+    ]
+    return set(accumulate(asked, max))
 
 
-def spent(d: Difference, runs: Iterable[Results]) -> Difference:
+def spent(d: Difference, *compared: tuple[Results, Cell]) -> Difference:
     """Each look takes half of the risk that is left, so all of them stay within the whole."""
-    return replace(d, risk=d.risk / 2 ** number_of(d, runs))
+    stages = set().union(*(_stages(run, cell) for run, cell in compared))
+    earlier = sum(1 < repeats < d.folds for repeats in stages)  # one repeat gives no interval
+    return replace(d, risk=d.risk / 2 ** (earlier + 1))
 
 
 def repeats_needed(d: Difference, fresh: bool) -> int | None:
@@ -31,7 +38,8 @@ def repeats_needed(d: Difference, fresh: bool) -> int | None:
     """
     if d.folds == 1:
         return LADDER[0]  # enough to measure the noise
-    least = d.folds if fresh else 2 * d.folds  # a look costs too much for a small step
+    doubled = max(min(2 * d.folds, LADDER[-1]), d.folds + 1)  # a small step is not worth a look
+    least = d.folds if fresh else doubled
     return next((n for n in LADDER if n >= least and _chance(d, n, fresh) >= PROBABLY), None)
 
 

@@ -50,7 +50,8 @@ def duel(
     if all(failed[rival] for rival in rivals):
         return None
     rival = best_on_validation(by_model, rivals)
-    return rival, looks.spent(difference(by_model, pair, rival, rope), [results])
+    lead = difference(by_model, pair, rival, rope)
+    return rival, looks.spent(lead, (results, pair), (results, rival))
 
 
 def _of_the_pair(

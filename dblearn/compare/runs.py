@@ -60,7 +60,7 @@ def matches(runs: Mapping[str, Results], rope: float, rule: str) -> dict[Match, 
     for a, b in combinations(runs, 2):
         for ours, theirs in product(entered[a], entered[b]):
             d = difference(scored[a], ours, theirs, rope, other=scored[b])
-            found[Match(a, ours, b, theirs)] = looks.spent(d, [runs[a], runs[b]])
+            found[Match(a, ours, b, theirs)] = looks.spent(d, (runs[a], ours), (runs[b], theirs))
     return found
 
 

@@ -4,15 +4,16 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from dblearn.compare import ROPE
 from dblearn.data import NAMES
-from dblearn.presets import PRESETS
-from dblearn.protocol import EXTENT, Protocol
-from dblearn.request import resolve
+from dblearn.presets import PLAIN, PRESETS
+from dblearn.protocol import EXTENT, Cell, Protocol
+from dblearn.request import changed
 from dblearn.results import Results
 
 WINDOWS = os.name == "nt"
@@ -57,48 +58,66 @@ def judging(name: str, folders: Iterable[object], rule: str, rope: float) -> str
 
 
 def beside(results: Results, suffix: str) -> Path:
-    """A folder next to the run's own."""
-    if results.folder is None:
-        return Path("runs", f"run-{suffix}")
-    home = results.folder.parent if results.folder.name else Path("runs")
-    return home / f"{results.folder.resolve().name}-{suffix}"
+    """A new folder next to the run's own. An old one would supply settings of its own."""
+    folder = results.folder or Path("runs", "run")
+    home = folder.parent if folder.name else Path("runs")
+    name = f"{folder.resolve().name}-{suffix}"
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(home / each for each in names if not (home / each).exists())
 
 
 def _reaching(p: Protocol, options: dict[str, Any]) -> dict[str, Any]:
     """`options`, with each setting that would otherwise not be `p`'s."""
+    base = PRESETS[options["preset"]] if "preset" in options else PLAIN
     settings = asdict(p)
     settings["first_folds"] = settings.pop("first_folds")  # last, since it follows from others
     for name, value in settings.items():
-        if getattr(resolve(options)[0], name) != value:
+        if getattr(changed(base, options), name) != value:
             options = options | {name: value}
     return options
 
 
-def anew(results: Results, p: Protocol, out: Path) -> str:
-    """Trains `p`, with the run's data and model, in a new folder.
+def _placeholders(results: Results) -> dict[str, str]:
+    """Data or a model that came as a Python object stands under its name, to be replaced."""
+    p, unknown = results.protocol, {}
+    if p.data not in NAMES:
+        unknown["data"] = p.data
+    if "@" in p.model:
+        unknown["model"] = f"FILE.py:{p.model.partition('@')[0]}"
+    return {name: value for name, value in unknown.items() if name not in results.source}
 
-    Data or a model that came as a Python object stands under its name, for the reader to replace.
-    """
+
+def anew(results: Results, p: Protocol, out: Path) -> str:
+    """Trains `p`, with the run's data and model, in a new folder."""
     starts: list[dict[str, Any]] = [{"cells": p.cells}]
     for name, preset in PRESETS.items():
         if (preset.cells, preset.confirm, preset.unit) == (p.cells, p.confirm, p.unit):
             starts.append({"preset": name})
     options = min((_reaching(p, start) for start in starts), key=lambda found: len(str(found)))
-    if "@" in p.model:
-        options["model"] = f"FILE.py:{p.model.partition('@')[0]}"
-    return command("sweep", options | results.source | {"out": out})
+    return command("sweep", options | _placeholders(results) | results.source | {"out": out})
 
 
-def repeating(results: Results) -> tuple[str, ...]:
+def repeating(results: Results, suffix: str = "again", **changes: Any) -> tuple[str, ...]:
     """Makes the run again in a new folder, with a command for each that it came from."""
-    out = beside(results, "again")
+    out = beside(results, suffix)
     if len(results.requests) < 2:
-        return (anew(results, results.protocol, out),)
+        return (anew(results, replace(results.protocol, **changes), out),)
     first, *later = (request.protocol for request in results.requests)
     extents = [{name: getattr(p, name) for name in EXTENT if getattr(p, name)} for p in later]
-    return anew(results, first, out), *(command("sweep", {"out": out} | each) for each in extents)
+    extensions = [command("sweep", {"out": out} | extent) for extent in extents]
+    return anew(results, replace(first, **changes), out), *extensions
+
+
+def with_repeats(results: Results, cells: tuple[Cell, ...], repeats: int, **extent: Any) -> str:
+    """Gives just these cells so many repeats, in the run's own folder."""
+    p = results.protocol
+    if p.confirm:  # its grid stays on the repeats that tuned it
+        extent |= {"confirm": cells, "first_folds": p.first_folds}
+    else:
+        extent |= {"cells": cells}
+    return extending(results, **extent, repeats=repeats)
 
 
 def extending(results: Results, **extent: Any) -> str:
     """Adds cells or repeats to the run's own folder, which supplies all else."""
-    return command("sweep", {"out": results.folder} | extent)
+    return command("sweep", {"out": results.folder} | _placeholders(results) | extent)

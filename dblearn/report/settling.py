@@ -45,6 +45,9 @@ def steps(
     undecided = [d for d in differences if not d.decided]
     if not undecided or any(run.missing for run in entries):
         return
+    if rule == "best_val":
+        yield Step("Validation sets overlap, so repeats would not settle it. Use the rule late.")
+        return
     fresh = not all(run.protocol.repeats and run.folder for run in entries)
     needed = [looks.repeats_needed(d, fresh) for d in undecided]
     if hopeless := [d for d, repeats in zip(undecided, needed, strict=True) if repeats is None]:
@@ -86,11 +89,8 @@ def _training(
         out = commands.beside(run, "repeats")
         extent = replace(p, cells=cells, confirm=(), fraction=(fraction,))
         return commands.anew(run, replace(extent, repeats=repeats, first_folds=repeats), out), out
-    # Where a folder tunes, only the cells that it confirms get every repeat.
-    which: dict[str, object] = {"confirm" if p.confirm else "cells": cells}
-    if len(p.fraction) > 1:
-        which["fraction"] = fraction
-    return commands.extending(run, **which, repeats=repeats), run.folder
+    size = {"fraction": fraction} if len(p.fraction) > 1 else {}
+    return commands.with_repeats(run, cells, repeats, **size), run.folder
 
 
 def _seconds(

@@ -69,17 +69,15 @@ def _mending(results: Results, rule: str) -> Iterator[Step]:
     p, scores = results.protocol, compare.scores(results, rule)
     table, best = compare.cells(scores), best_on_validation(scores)
     epochs = min(LONGER * p.epochs, MAX_EPOCHS)
-    longer = commands.anew(
-        results, replace(p, epochs=epochs), commands.beside(results, f"{epochs}-epochs")
-    )
+    longer = commands.repeating(results, f"{epochs}-epochs", epochs=epochs)
     if (table.failed > 0).all():
         lr, momentum = table.step.idxmin()
         smaller = float(f"{lr / 10:.3g}"), momentum
         yield Step("Try a smaller learning rate:", (_adding(results, [smaller]),))
-        yield Step("Or, if the loss was falling, more epochs:", (longer,))
+        yield Step("Or, if the loss was falling, more epochs:", longer)
     elif rising := caveats.still_learning(results, results.runs.fraction.max(), rule):
         why = f"{' and '.join(map(name, rising))} had not finished learning. Train longer:"
-        yield Step(why, (longer,))
+        yield Step(why, longer)
     if not table.failed[best] and (more := caveats.beyond_the_edge(results, best)):
         why = f"The winner, {name(best)}, is on the grid's edge, so look beyond it:"
         yield Step(why, (_adding(results, more),))

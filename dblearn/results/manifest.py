@@ -1,7 +1,8 @@
 """`sweep.json`: all that has been asked of a folder, and where its data and model came from."""
 
 import json
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from dblearn.protocol import EXTENT, Cell, Protocol, Run
 from dblearn.request import Request
 from dblearn.results.files import FORMAT, atomically, parse_header, reading
+from dblearn.results.splits import Row
 
 MANIFEST = "sweep.json"
 
@@ -42,7 +44,7 @@ def write(manifest: Manifest, path: Path) -> None:
         file.write(json.dumps({"format": FORMAT} | content).encode() + b"\n")
 
 
-def read(path: Path, trained: Collection[Run]) -> Manifest:
+def read(path: Path, trained: Mapping[Run, Row]) -> Manifest:
     with reading(path) as file:
         header = parse_header(file.read(), path)
         if header["format"] < 3:
@@ -74,10 +76,10 @@ def _protocol(stored: dict[str, Any]) -> Protocol:
 def _request(settings: dict[str, Any], entry: dict[str, Any]) -> Request:
     protocol = _protocol(settings | {name: entry[name] for name in EXTENT})
     winner = tuple(entry["winner"]) if entry["winner"] else None
-    return Request(protocol, _cells(entry["widened"]), winner)
+    return Request(protocol, _cells(entry["widened"]), winner, entry.get("widenings", 0))
 
 
-def _migrated(p: Protocol, trained: Collection[Run]) -> Request:
+def _migrated(p: Protocol, trained: Mapping[Run, Row]) -> Request:
     """Formats 1 and 2 kept only the last request. What its tuning found shows in the trainings."""
     request = Request(p)
     if not p.confirm:
@@ -87,5 +89,11 @@ def _migrated(p: Protocol, trained: Collection[Run]) -> Request:
     request = replace(request, widened=tuple(widened))
     winners = [run.cell for run in others if run.fold >= p.first_folds]
     if not winners and all(run in trained for run in request.runs()):
-        winners = [cell for cell in p.confirm if cell in p.cells]  # it needed no more folds
+        # Either tuning was stopped before its winner's other folds, or a confirmed cell won.
+        tuning = replace(p, cells=p.cells + request.widened, confirm=()).runs()
+        validation: dict[Cell, float] = defaultdict(float)
+        for run in sorted(tuning):
+            validation[run.cell] += trained[run]["val_correct"][-1] / trained[run]["n_val"]
+        best = max(validation, key=validation.__getitem__)
+        winners = [best] if best in p.confirm else []
     return replace(request, winner=next(iter(winners), None))

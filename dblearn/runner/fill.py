@@ -164,13 +164,10 @@ class _Job:
         self._train(asked)
         requests = list(asked.requests)
         for i in range(len(requests)):
-            widenings = 0
             while requests[i].undecided:
-                may_widen = widenings < tuning.WIDENINGS
                 results = load(folder.path)
-                requests[i] = tuning.advance(requests[i], results, may_widen, self.progress)
+                requests[i] = tuning.advance(requests[i], results, self.progress)
                 self._train(replace(asked, requests=tuple(requests)))
-                widenings += 1
 
     def _train(self, asked: Manifest) -> None:
         missing = self.folder.missing(asked.runs())

@@ -20,25 +20,25 @@ from dblearn.train.fit import Tick, fit
 from dblearn.train.plan import Plan
 from dblearn.words import count, duration
 
-# A cluster's workers may come late, as under Slurm, so there must be groups left for them.
-CLUSTER_GROUP = 60
+# Keep a cluster's groups small, so that workers who come late, as under Slurm, find work.
+MAX_CLUSTER_GROUP = 60
 
 
 def groups_of(runs: Sequence[Run], workers: Workers) -> list[list[Run]]:
     """Runs that train side by side. They share a fraction, and for most engines a split."""
     plan = workers.plan
-    largest = plan.group if workers.local else min(plan.group, CLUSTER_GROUP)
-    families: dict[object, list[Run]] = defaultdict(list)
+    largest = plan.group if workers.local else min(plan.group, MAX_CLUSTER_GROUP)
+    compatible: dict[object, list[Run]] = defaultdict(list)
     for run in runs:
-        families[run.fraction if plan.mixes_splits else run.split].append(run)
+        compatible[run.fraction if plan.mixes_splits else run.split].append(run)
 
     groups = []
-    for family in families.values():
+    for alike in compatible.values():
         size = largest
-        if plan.mixes_splits:  # the groups can be even, with at least one for every worker
-            parts = max(ceil(len(family) / largest), workers.count)
-            size = ceil(len(family) / parts)
-        groups += [family[start : start + size] for start in range(0, len(family), size)]
+        if plan.mixes_splits:  # split evenly, into at least one group for each worker
+            parts = max(ceil(len(alike) / largest), workers.count)
+            size = ceil(len(alike) / parts)
+        groups += [alike[start : start + size] for start in range(0, len(alike), size)]
     return groups
 
 
@@ -63,15 +63,15 @@ class _Meter:
             self.done += new * self.epoch_seconds[run.split]
 
 
-def _busy(runs: Sequence[Run], workers: Workers) -> int:
+def _busy_workers(runs: Sequence[Run], workers: Workers) -> int:
     """How many workers have something to do."""
     return min(workers.count, len(groups_of(runs, workers)))
 
 
 def estimate(task: Task, runs: Sequence[Run], workers: Workers) -> str:
-    """The size and time of the work, to follow the word "Training"."""
+    """Such as "6 models for 30 epochs with the native engine (cpu, float32): about 9 s"."""
     setup = workers.plan.setup
-    seconds = _Meter(task, runs, workers.plan).total / _busy(runs, workers)
+    seconds = _Meter(task, runs, workers.plan).total / _busy_workers(runs, workers)
     return (
         f"{count(len(runs), 'model')} for {count(task.protocol.epochs, 'epoch')} with the "
         f"{setup.engine} engine ({setup.device}, {setup.precision}): about {duration(seconds)}."
@@ -95,19 +95,19 @@ def train(
     predictions: bool,
 ) -> None:
     meter = _Meter(task, runs, workers.plan)
-    busy = _busy(runs, workers)
+    busy = _busy_workers(runs, workers)
     records = provenance.Records(busy)
     progress.say(f"Training {estimate(task, runs, workers)}")
     progress.begin(len(runs), meter.total / busy)
 
-    # Workers send a group when it finishes an epoch, and its future when it finishes the last.
-    news: SimpleQueue[Sequence[Run] | Future[Any]] = SimpleQueue()
+    # The queue gets a group after each of its epochs, and its future when it is done.
+    events: SimpleQueue[Sequence[Run] | Future[Any]] = SimpleQueue()
     stop = Event()
 
     def report_epoch(group: Sequence[Run]) -> None:
         if stop.is_set():
             raise CancelledError
-        news.put(group)
+        events.put(group)
 
     def keep(group: Sequence[Run], rows: list[Row], machine: dict[str, Any]) -> None:
         record = records.of(machine)
@@ -124,19 +124,19 @@ def train(
         for group in groups_of(runs, workers):
             future = workers.executor.submit(_work, workers.task, group, workers.plan.setup, tick)
             pending[future] = group
-            future.add_done_callback(news.put)
+            future.add_done_callback(events.put)
         while pending:
             try:
-                message = news.get(timeout=1)
+                message = events.get(timeout=1)
             except Empty:
                 folder.save()
-                message = []  # no group has advanced, but the time left is shown anew
+                message = None
             if isinstance(message, Future):
                 group = pending.pop(message)
                 keep(group, *message.result())
                 meter.advance(group, task.protocol.epochs)
                 finished += len(group)
-            else:
+            elif message:
                 meter.advance(message, 1)
             progress.update(meter.done / meter.total, finished)
     except KeyboardInterrupt:

@@ -12,7 +12,7 @@ from dblearn.words import name
 WIDENINGS = 8  # at most; each moves the edge by a factor of 3
 
 
-def advance(request: Request, results: Results, may_widen: bool, progress: Progress) -> Request:
+def advance(request: Request, results: Results, progress: Progress) -> Request:
     """Once its grid is trained: the request with a wider grid, or with its winner.
 
     The winner may be any cell of the folder's grid, whichever call asked for it.
@@ -21,8 +21,9 @@ def advance(request: Request, results: Results, may_widen: bool, progress: Progr
     scores = compare.scores(results, fraction=p.fraction[0])
     winner = best_on_validation(scores[scores.fold < p.first_folds], grid)
     more = compare.beyond(winner, grid, p.adaptive)
-    if more and may_widen:
+    if more and request.widenings < WIDENINGS:
         progress.say(f"{name(winner)} wins on the edge: adding {', '.join(map(name, more))}.")
-        return replace(request, widened=(*request.widened, *more))
+        widened = (*request.widened, *more)
+        return replace(request, widened=widened, widenings=request.widenings + 1)
     progress.say(f"Validation chooses {name(winner)}.")
     return replace(request, winner=winner)

@@ -8,6 +8,7 @@ from dblearn.protocol import late_epochs
 from dblearn.results.folder import Folder
 from dblearn.results.splits import Row
 from dblearn.train.engine import Task
+from dblearn.train.fit import CHANCE_MARGIN
 from dblearn.verification.outcome import Verification, label
 from dblearn.words import count
 
@@ -41,6 +42,8 @@ def _contradictions(row: Row, labels: np.ndarray) -> Iterator[str]:
     test, val = row["test_correct"], row["val_correct"]
     if min(test.min(), val.min()) < 0 or test.max() > len(labels) or val.max() > row["n_val"]:
         yield "a score is out of range"
+    if not np.isnan(row["loss"][row["diverged"]]).all():
+        yield "it is marked as diverged in an epoch that has a loss"
     expected = {
         "last_right": test[-1],
         "late_right": test[-late_epochs(len(test)) :].sum(),
@@ -54,7 +57,7 @@ def _contradictions(row: Row, labels: np.ndarray) -> Iterator[str]:
 
 
 def check_against_data(folder: Folder, task: Task, checked: Verification) -> None:
-    """The test labels and the sizes of the splits. `task` was refused if its hashes differ."""
+    """Test labels, sizes and marks of failure. `task` was refused if its hashes differ."""
     labels = task.images.labels[task.images.train :]
     for file, header in folder.headers.items():
         split = task.splits[header["fraction"], header["fold"]]
@@ -62,4 +65,9 @@ def check_against_data(folder: Folder, task: Task, checked: Verification) -> Non
             checked.faults.append(f"{file} records other sizes than its split has.")
         if not np.array_equal(header["test_labels"], labels):
             checked.faults.append(f"{file} has other test labels than the data.")
+    for run, row in sorted(folder.rows.items()):
+        truths = task.images.labels[task.splits[run.split].val]
+        chance = np.bincount(truths).max() + CHANCE_MARGIN * len(truths)
+        if (row["val_correct"][row["collapsed"]] > chance).any():
+            checked.faults.append(f"{label(run)} is marked as at chance, and scores above that.")
     checked.checked.append("The data's hash, its test labels, and the sizes of the splits.")

@@ -34,8 +34,10 @@ class Retrainer:
     @cached_property
     def workers(self) -> Workers:
         """With the engine that made the folder, where that can run."""
-        made_by = next(iter(self.folder.rows.values()))["provenance"]["engine"]
-        options = {"engine": made_by, **self.options}
+        made = next(iter(self.folder.rows.values()))["provenance"]
+        options = {"engine": made["engine"], **self.options}
+        if made["precision"] == "float32" and "engine" not in self.options:  # any device has it
+            options["precision"] = "float32"
         return self.stack.enter_context(hire(self.task, list(self.folder.rows), options))
 
     def train(self, runs: Sequence[Run], epochs: int) -> list[Row]:

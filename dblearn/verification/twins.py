@@ -92,9 +92,8 @@ def in_both(
     for run in shared:
         measured = len(checked.within_rounding)
         has_time = measured < sample if sample else monotonic() - start < SECONDS
-        if not Gap.between(first.rows[run], second.rows[run], checked.epochs).any():
-            checked.identical.append(run)
-        elif (has_time or not measured) and not checked.faults:
+        is_free = not Gap.between(first.rows[run], second.rows[run], checked.epochs).any()
+        if is_free or ((has_time or not measured) and not checked.faults):
             _judge(run, first.rows[run], second.rows[run], retrainer, checked)
 
 
@@ -114,7 +113,11 @@ def _judge(run: Run, stored: Row, twin: Row, retrainer: Retrainer, checked: Veri
         )
     gap = Gap.between(stored, twin, epochs)
     if not gap.any():
-        checked.identical.append(run)
+        if np.array_equal(_failed(stored)[:epochs], _failed(twin)[:epochs]):
+            checked.identical.append(run)
+        else:
+            checked.differing.append(run)
+            checked.faults.append(f"{label(run)} differs from its twin in its marks of failure.")
         return
     records = [row["provenance"] for row in (stored, twin) if "provenance" in row]
     nudged = _nudged(run, epochs, [record["precision"] for record in records], retrainer)
@@ -132,9 +135,13 @@ def _judge(run: Run, stored: Row, twin: Row, retrainer: Retrainer, checked: Veri
         checked.drift = max(loss, gap.loss.max()), max(images, int(gap.images.max()))
 
 
+def _failed(row: Row) -> np.ndarray:
+    return row["diverged"] | row["collapsed"]
+
+
 def _comparable(a: Row, b: Row, epochs: int) -> int:
     """How many epochs to compare. Once twins have drifted, rounding may topple just one of them."""
-    ours, theirs = ((row["diverged"] | row["collapsed"])[:epochs] for row in (a, b))
+    ours, theirs = _failed(a)[:epochs], _failed(b)[:epochs]
     parted = np.flatnonzero(ours != theirs)
     if parted.size and (a["loss"][: parted[0]] != b["loss"][: parted[0]]).any():
         return int(parted[0])

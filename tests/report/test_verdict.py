@@ -10,6 +10,7 @@ import dblearn
 from dblearn.cli import main
 from dblearn.paper import EVERYDAY, PAIR
 from dblearn.report import report, verdict
+from dblearn.report.commands import with_repeats
 from tests.made_up import made_up, noisy
 from tests.runner.test_sweep import MODEL
 from tests.sweeps import assert_same
@@ -59,6 +60,33 @@ def test_the_commands_that_repeat_an_extended_run_train_no_more_than_it_did(run)
     for line in commands(run("sweep --out a --lr 0.02 --repeats 3"), "To repeat"):
         run(line)
     assert_same(dblearn.load("a-again"), dblearn.load("a"))
+
+
+def test_a_tuned_folder_with_two_fractions_still_has_a_verdict(run):
+    run("sweep --lr 0.01,0.03 --first-folds 1 --confirm 0.016:0.874 --epochs 1 --out a", *DATA)
+    for line in "sweep --out a --fraction 0.5", "sweep --out a", "report a":
+        assert "50 % of the training data" in run(line)
+    assert "identical" in run("verify a --sample 1")
+
+
+def test_more_repeats_in_a_tuned_folder_go_to_the_two_cells_alone(run):
+    run("sweep --lr 0.005,0.05 --confirm 0.016:0.874 --repeats 2 --epochs 1 --out a", *DATA)
+    before = dblearn.load("a")
+    run(with_repeats(before, (PAIR, before.requests[0].winner), 5))
+    assert len(dblearn.load("a").runs) == len(before.runs) + 2 * 3
+
+
+def test_only_raising_the_compared_cells_costs_a_look(run):
+    run("sweep --cells 0.016:0.874,0.02:0.874 --repeats 4 --epochs 2 --out a", *DATA)
+    assert "4 repeats; 97.5 %" in run("sweep --out a --cells 1e-6:0 --repeats 2")
+    assert "6 repeats; 98.75 %" in run("sweep --out a --cells 0.016:0.874,0.02:0.874 --repeats 6")
+
+
+def test_advice_never_names_a_folder_that_exists(run):
+    Path("a-again").mkdir()
+    assert command(run("sweep --lr 0.016 --epochs 1 --out a", *DATA), "To repeat").endswith(
+        "again-2"
+    )
 
 
 def test_a_short_run_and_a_winner_on_the_edge_get_their_next_commands(run):

@@ -134,3 +134,15 @@ dblearn.load({str(FORMATS / "1")!r}).to_frame()
 print([name for name in ("torch", "triton") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("confirmed_wins", [True, False])
+def test_a_tuning_of_format_2_that_was_stopped_is_unfinished(tiny, tmp_path, confirmed_wins):
+    slow, fast = (1e-6, 0.874), (0.016, 0.874)
+    confirmed = fast if confirmed_wins else slow
+    grid = tiny | {"lr": None, "momentum": None, "out": tmp_path}
+    first = dblearn.sweep(**grid, cells=[slow, fast], first_folds=1)
+    dblearn.sweep(**grid, cells=[confirmed], first_folds=3)
+    old = {"format": 2, "protocol": vars(first.protocol) | {"confirm": [confirmed]}}
+    (tmp_path / "sweep.json").write_text(json.dumps(old | {"data": first.data}))
+    assert dblearn.load(tmp_path).missing == (0 if confirmed_wins else 2)
