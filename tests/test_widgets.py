@@ -18,12 +18,13 @@ MANUAL = Path(__file__).parents[1] / "docs" / "figures.md"
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("p", 1.5), ("p", float("nan")), ("p", "0.5"), ("reading", "loose")]
+    ("name", "value"),
+    [("p", 1.5), ("p", float("nan")), ("p", "half"), ("p", True), ("reading", "loose")],
 )
 def test_a_bad_setting_is_refused_and_the_old_one_stays(name, value):
     figure = widgets.Chain()
     before = getattr(figure, name)
-    with pytest.raises(InputError, match=f"^{name} must be"):
+    with pytest.raises(InputError, match=f"^{name} (must|cannot) be"):
         setattr(figure, name, value)
     assert getattr(figure, name) == before
 

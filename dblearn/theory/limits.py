@@ -1,7 +1,10 @@
 """The ranges in which the theory's quantities make sense, and the refusal of anything else."""
 
 import math
+from contextlib import suppress
+from typing import SupportsFloat
 
+from dblearn import values
 from dblearn.errors import InputError
 
 
@@ -9,14 +12,18 @@ def between(
     name: str, value: object, low: float, high: float = math.inf, *, ends: str = "()"
 ) -> float:
     """`value`, which may be text, as a float in an interval; `ends="[)"` includes `low`."""
-    try:
-        x = math.nan if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        x = math.nan
-    if low < x < high or (x == low and ends[0] == "[") or (x == high and ends[1] == "]"):
-        return x
-    interval = f"{ends[0]}{low:g}, {high:g}{ends[1]}"
-    raise InputError(f"{name} must be a number in {interval}, not {value!r}")
+    included = [end for end, bracket in zip((low, high), ends, strict=True) if bracket in "[]"]
+    rule = f"a number in {ends[0]}{low:g}, {high:g}{ends[1]}"
+
+    def parser(given: object) -> float:
+        if isinstance(given, SupportsFloat) and not isinstance(given, bool):
+            with suppress(TypeError, OverflowError):
+                given = float(given)  # an exact number of SymPy's does not print as a decimal
+        if isinstance(given, float) and given in included:  # `number` refuses an infinite end
+            return given
+        return values.number(given, lambda x: low < x < high or x in included, rule)
+
+    return values.parse(name, value, parser)
 
 
 def probability(name: str, value: object) -> float:
@@ -35,6 +42,6 @@ def positive_not_one(name: str, value: object) -> float:
 
 
 def one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
-    if isinstance(value, str) and value in choices:
-        return value
-    raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    """The one of `choices` that `value` names."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    return by_lower_case[values.parse(name, value, lambda word: values.one_of(word, by_lower_case))]

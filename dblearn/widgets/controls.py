@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Real
+from functools import partial
 from typing import Any
 
-import numpy as np
-
+from dblearn import values
 from dblearn.errors import InputError
+from dblearn.theory.limits import between, one_of
 
 
 @dataclass(frozen=True)
@@ -43,20 +43,20 @@ class Slider(Control):
 
     def check(self, name: str, value: Any) -> float:
         low, high = self.allow or (self.low, self.high)
-        whole = isinstance(self.step, int) and not self.log
-        number: Any = value
-        is_number = isinstance(value, Real) and not isinstance(value, bool)
-        if not is_number or not low <= number <= high or (whole and number % 1):
-            kind = "a whole number" if whole else "a number"
-            raise InputError(f"{name} must be {kind} from {low:g} to {high:g}, not {value!r}")
-        return int(number) if whole else float(number)
+        if self.whole:
+            return values.parse(name, value, partial(values.whole, low=int(low), high=int(high)))
+        return between(name, value, low, high, ends="[]")
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.step, int) and not self.log
 
     def describe(self) -> dict[str, Any]:
         return {
             **super().describe(),
             "marks": list(self.marks.items()),
             "allow": self.allow or (self.low, self.high),
-            "whole": isinstance(self.step, int) and not self.log,
+            "whole": self.whole,
         }
 
 
@@ -67,11 +67,11 @@ class Choice(Control):
     options: Mapping[Any, str]  # value (a string or a number) -> its label
 
     def check(self, name: str, value: Any) -> Any:
-        for option in self.options:
-            if np.isscalar(value) and option == value:
-                return option
-        choices = ", ".join(map(repr, self.options))
-        raise InputError(f"{name} must be one of {choices}, not {value!r}")
+        def text(option: Any) -> str:
+            return str(option).removesuffix(".0")  # a linked FloatSlider gives 2.0 for 2
+
+        by_text = {text(option): option for option in self.options}
+        return by_text[one_of(name, text(value), tuple(by_text))]
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "options": list(self.options.items())}
@@ -82,6 +82,4 @@ class Toggle(Control):
     """A checkbox."""
 
     def check(self, name: str, value: Any) -> bool:
-        if not isinstance(value, bool | np.bool_):
-            raise InputError(f"{name} must be True or False, not {value!r}")
-        return bool(value)
+        return values.parse(name, value, values.switch)

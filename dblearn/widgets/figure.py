@@ -15,6 +15,7 @@ import anywidget
 import numpy as np
 import traitlets
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 from PIL import Image
 
 from dblearn.errors import InputError
@@ -30,6 +31,13 @@ host.dataset.taken = "";
 const payload = JSON.parse(host.querySelector("script").textContent);
 new Function("return " + payload.script)().inPage(host, payload);
 }}</script>"""
+# A widget does not outlive its kernel. This follows it, unseen until JupyterLab loses the widget.
+_SPARE = """<div class="dblearn-spare" style="display: none"><img alt="{alt}" src="{source}">
+<p>Run this cell again to move the figure.</p></div>
+<style>
+.jp-OutputArea-child:has(> .jupyter-widgets):has(+ * .dblearn-spare) {{ display: none }}
+.jp-OutputArea-child:has(> .jupyter-widgets) + * .dblearn-spare {{ display: block !important }}
+</style>"""
 _DOCUMENT = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <main style="max-width: 820px; margin: auto">{figure}</main></html>
@@ -94,15 +102,27 @@ class Figure(anywidget.AnyWidget):
         alt = html.escape(self._spec["alt"])
         return _PAGE.format(alt=alt, source=source, payload=script_json(payload))
 
+    def _ipython_display_(self) -> None:
+        data, metadata = self._repr_mimebundle_()
+        display({"text/plain": repr(self), **data}, metadata=metadata, raw=True)
+        if _kernel_stays() and deno():
+            source = _url("image/svg+xml", self._still().encode())
+            spare = _SPARE.format(alt=html.escape(self._spec["alt"]), source=source)
+            display({"text/html": spare}, raw=True)
+
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict, dict]:
-        # Quarto, nbconvert and papermill, which take no input, leave no kernel for a widget.
-        request = getattr(get_ipython(), "parent_header", {}).get("content", {})
-        if request.get("allow_stdin", True):
+        if _kernel_stays():
             data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
             return {**data, "text/html": self._repr_html_()}, metadata
         still = self._still() if deno() else ""
         data = {"text/html": self._repr_html_(still), "image/svg+xml": still}
         return {kind: text for kind, text in data.items() if text}, {}
+
+
+def _kernel_stays() -> bool:
+    """Quarto, nbconvert and papermill, which take no input, leave no kernel for a widget."""
+    request = getattr(get_ipython(), "parent_header", {}).get("content", {})
+    return request.get("allow_stdin", True)
 
 
 class _Setting(traitlets.TraitType):

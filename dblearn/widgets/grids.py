@@ -143,7 +143,11 @@ class StepCollapse(Figure):
         marks = {"learning rate": 0, "effective step": 1, "Eq. 34": 2}
         super().__init__(
             "experiment/collapse.js",
-            {"grids": [scored(grid) for grid in grids.values()], "pair": named(paper.PAIR)},
+            {
+                "grids": [scored(grid) for grid in grids.values()],
+                "labels": list(grids),
+                "pair": named(paper.PAIR),
+            },
             power=Slider("Power of 1 − α", power, 0, 2, step=0.01, marks=marks, play=6),
             grid=Choice("Grid", 0, dict(enumerate(grids))),
         )

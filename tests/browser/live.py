@@ -3,6 +3,7 @@
 import json
 import math
 
+from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.support.select import Select
@@ -56,7 +57,15 @@ class Live:
         return self._text(".db-picture text:not([aria-hidden])")
 
     def readout(self, name):
-        return self._text(f"[data-control={name}] output")[0]
+        self.reader.read(self.element)
+        return self.find(f"[data-control={name}] .db-value")[0].get_property("value")
+
+    def enter(self, name, text):
+        """Type over the number beside a slider."""
+        [box] = self.find(f"[data-control={name}] .db-value")
+        self._show(box)
+        box.send_keys(Keys.CONTROL, "a")
+        box.send_keys(text, Keys.ENTER)
 
     def find(self, selector):
         return self.element.find_elements("css selector", selector)
@@ -85,12 +94,18 @@ class Live:
         """
         spec = json.loads(self.reader.run(f"return {PAYLOAD}", self.element))["spec"]
         [control] = [control for control in spec["controls"] if control["name"] == name]
-        [slider] = self.find(f"[data-control={name}] input")
+        [slider] = self.find(f"[data-control={name}] [type=range]")
         low, high, now = (float(slider.get_property(key)) for key in ("min", "max", "value"))
         box = self._show(self.find(f"[data-control={name}] .db-ticks")[0])
         goal = (math.log10(value) if control["log"] else value) / control["step"]
         start, end = (box["x"] + box["width"] * (n - low) / (high - low) for n in (now, goal))
         return self._stroke((start, _middle(box)[1]), (end + miss, _middle(box)[1]))
+
+    def swipe(self, name, share, by):
+        """Land on a slider's track, this `share` of the way along, and move `by` so many pixels."""
+        box = self._show(self.find(f"[data-control={name}] .db-ticks")[0])
+        x, y = box["x"] + share * box["width"], _middle(box)[1]
+        self._stroke((x, y), (x + by[0], y + by[1]))
 
     def drag(self, handle="", by=(0, 0), steps=4, **settings):
         """Drag a handle to where these settings would put it, and `by` so many pixels more.

@@ -25,7 +25,7 @@ for (const figure of document.querySelectorAll(".dblearn-figure")) {
   for (const control of figure.querySelectorAll(".db-stage :is(input, select, button)")) {
     scrollBy({ top: box(control).bottom + 20 - innerHeight, behavior: "instant" });
     const [picture, own] = [box(figure.querySelector(".db-picture > svg")), box(control)];
-    const label = control.labels[0]?.textContent ?? control.textContent;
+    const label = control.labels[0]?.textContent ?? control.ariaLabel ?? control.textContent;
     if (picture.top < -1 || picture.bottom > own.top + 1) fault(`not in view with ${label}`);
   }
   for (const text of figure.querySelectorAll(".db-picture text")) {

@@ -1,10 +1,12 @@
 """What the kit does for every figure: links, playing, and standing up to the page around it."""
 
+import pandas as pd
 from selenium.webdriver import Keys
 
-from dblearn import widgets
+from dblearn import paper, widgets
 from dblearn.widgets.controls import Toggle
 from dblearn.widgets.figure import Figure
+from dblearn.widgets.grids import StepCollapse
 from tests.browser.live import Live
 from tests.browser.reader import HEAD, IN_BROWSER
 
@@ -16,6 +18,7 @@ const nodes = [];
 while (walker.nextNode()) nodes.push(walker.currentNode);
 for (const node of nodes) node.replaceWith(
   Object.assign(document.createElement("mark"), { textContent: node.data }));"""
+INPUTS = "return [...document.querySelectorAll('input')].map((one) => [one.value, one.checked])"
 LOOK = """await new Promise(requestAnimationFrame);
 const all = (selector) => [...arguments[0].querySelectorAll(selector)];
 return [all("text").map((node) => node.getComputedTextLength()),
@@ -53,6 +56,31 @@ def test_a_link_lands_on_its_figure_and_keeps_the_others_settings(reader, tmp_pa
             < 2
         )
         assert [figure.settings for figure in figures()] == [first, *wanted[1:]]
+
+
+def test_back_returns_to_the_readers_settings_in_controls_and_picture_alike(reader, tmp_path):
+    reader.show(tmp_path, widgets.Chain())
+    reader.run("addEventListener('unload', () => {})")  # or the browser may keep the page alive
+    figure = reader.figure("Chain")
+    figure.slide("p", 0.2)
+    figure.click("balance")
+    left = figure.settings, figure.note, reader.run(INPUTS)
+    (tmp_path / "next.html").write_text(HEAD, "utf-8")
+    reader.open(tmp_path / "next.html")
+    reader.driver.back()
+    reader.wait(lambda: reader.find(".dblearn-figure"))
+    figure = reader.figure("Chain")
+    assert (figure.settings, figure.note, reader.run(INPUTS)) == left
+    figure.click("Reset")
+    assert figure.settings == widgets.Chain()._settings() and reader.run(INPUTS) != left[2]
+
+
+def test_a_tap_shows_a_marks_numbers(reader):
+    figure = reader.figure(StepCollapse({"paper": pd.Series(paper.FIGURE_3)}, power=1))
+    figure.pointer = "touch"
+    mark = figure.find("g:has(> title)")[0]
+    figure.tap(mark)
+    assert figure.find(".db-tip")[0].text == mark.get_property("textContent")
 
 
 def test_marking_search_terms_leaves_the_picture_as_it_was(reader):

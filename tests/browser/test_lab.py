@@ -19,6 +19,12 @@ CELLS = (
     "from dblearn import widgets\nfigure = widgets.Circle(angle=30)\nfigure",
     "print('Python reads', figure.angle)\nfigure.base = 0.25",
 )
+END_KERNEL = """
+const { token } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+const headers = { Authorization: `token ${token}` };
+const [{ id }] = await (await fetch("/api/sessions", { headers })).json();
+await fetch(`/api/sessions/${id}`, { method: "DELETE", headers });
+"""
 
 
 @pytest.fixture
@@ -52,7 +58,7 @@ def lab(reader, tmp_path):
             server.kill()
 
 
-def test_python_reads_what_the_slider_set_and_the_figure_shows_what_python_set(reader, lab):
+def test_python_and_the_figure_follow_each_other_and_a_still_remains(reader, lab, tmp_path):
     def execute(cell):
         reader.find(".jp-Cell .cm-content")[cell].click()
         keys = ActionChains(reader.driver).key_down(Keys.CONTROL).send_keys(Keys.ENTER)
@@ -77,3 +83,13 @@ def test_python_reads_what_the_slider_set_and_the_figure_shows_what_python_set(r
     execute(1)
     reader.wait(lambda: reader.read(figure, "settings")["base"] == 0.25)
     assert reader.find(".jp-OutputArea-output pre")[0].text == "Python reads 30.1"
+    assert not reader.find(".dblearn-spare")[0].is_displayed()
+
+    # Saved, and opened again after its kernel has gone, it shows the still and no error.
+    keys = ActionChains(reader.driver).key_down(Keys.CONTROL).send_keys("s")
+    keys.key_up(Keys.CONTROL).perform()
+    reader.wait(lambda: "Python reads 30.1" in (tmp_path / "figure.ipynb").read_text("utf-8"))
+    reader.run(END_KERNEL)
+    reader.driver.get(lab)
+    reader.wait(lambda: any(still.is_displayed() for still in reader.find(".dblearn-spare img")))
+    assert "model not found" not in reader.find(".jp-Notebook")[0].text

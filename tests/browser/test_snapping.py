@@ -5,6 +5,7 @@ import math
 import pytest
 from selenium.webdriver import Keys
 
+from dblearn import LEARNING_RATE, widgets
 from dblearn.widgets.controls import Slider
 from dblearn.widgets.figure import Figure
 from tests.browser.reader import IN_BROWSER
@@ -63,6 +64,41 @@ def test_keys_stop_at_a_special_value_and_not_at_its_rounding(reader):
         figure.press("x", key)
         seen.append(figure.settings["x"])
     assert seen == [3.141, math.pi, 3.143, math.pi, 4, 4]
+
+
+@BY_HAND
+def test_a_special_value_hides_none_of_its_neighbours(reader, pointer):
+    reader.resize(375, 667)
+    figure = reader.figure(widgets.Ball(lr=0.016))
+    figure.pointer, reached = pointer, []
+    for pixels in range(5, 24, 2):
+        figure.slide("lr", 0.016, miss=pixels)
+        reached.append(figure.settings["lr"])
+    assert reached[0] == LEARNING_RATE and any(0.0185 < lr < 0.0205 for lr in reached)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("0.003", 0.003), ("2e-3", 0.002), (" 0,05", 0.05), ("7", 0.8), ("a lot", 0.8), (" ", 0.8)],
+)
+def test_any_value_in_range_can_be_typed_and_no_other(reader, typed, value):
+    figure = reader.figure(curve())
+    figure.enter("y", typed)
+    refusal = figure.find("[data-control=y] .db-value")[0].get_property("validationMessage")
+    assert ("0.001 to 1" in refusal) == (value == 0.8)
+    figure.press("x", Keys.RIGHT)
+    assert (figure.settings["y"], figure.readout("y")) == (value, str(value))
+
+
+def test_a_scroll_that_starts_on_a_track_leaves_the_slider_alone(reader):
+    figure = reader.figure(curve())
+    figure.pointer = "touch"
+    reader.run("document.body.style.height = '4000px'")
+    figure.swipe("x", share=0.9, by=(3, -80))
+    assert figure.settings["x"] == 0.9
+    assert figure.find("[data-control=x] [type=range]")[0].get_property("value") == "900"
+    figure.swipe("x", share=0.5, by=(0, 0))
+    assert figure.settings["x"] == pytest.approx(2, abs=0.05)
 
 
 def test_numbers_print_alike_only_if_they_are_equal(reader):

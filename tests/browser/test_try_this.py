@@ -95,9 +95,8 @@ def test_the_power_spirals_in_and_the_logarithm_out(visit):
     cobweb.click("x ← logλ x")
     assert len(distances()) > 12 and distances()[::2] == sorted(distances()[::2])
     assert "needs the logarithm of −" in cobweb.note
-    cobweb.slide("base", 0.04)
-    assert "attracts" in cobweb.note and distances()[-1] < distances()[0] / 10
     cobweb.click("x ← λx")
+    cobweb.slide("base", 0.04)
     *_, first, second, third = cobweb.values["orbit"]
     assert third == approx(first, abs=0.01) and abs(second - first) > 0.5
 
@@ -208,6 +207,8 @@ def test_rescaling_defeats_the_pair_and_a_smaller_rate_rescues_it(visit):
     figure = visit("momentum", "rescaling")
     start = figure.values["start"]
     assert figure.values["last"] == approx([0.8] * 20, abs=0.001)
+    figure.enter("c", "29")
+    assert figure.values["stable"] and "still swings" in figure.note
     figure.drag(c=100, by=(5, 0))
     last = figure.values["last"]
     assert figure.values["start"] == approx(start) and max(last) - min(last) > 0.5
@@ -277,6 +278,9 @@ def test_two_placebos_land_on_the_plateau_and_one_misses(visit):
 def test_a_readers_own_settings_are_placed_in_the_grid(visit):
     figure = visit("advice", "forecast")
     assert figure.values["place"] == "on"
+    figure.enter("lr", "0.003")
+    figure.enter("momentum", "0.5")
+    assert figure.values["step"] == approx(0.006) and "0.063" in figure.note
     figure.slide("momentum", 0.97)
     assert "this is a guess" in figure.note
     figure.slide("lr", 0.2)

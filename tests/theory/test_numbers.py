@@ -206,7 +206,7 @@ def test_numbers_may_come_as_text():
         (logs.base_of, (1,), "x cannot be 1"),
         (logs.base_of, (1e-3,), "too close to 0"),
         (logs.fixed_points, ("two",), "not 'two'"),
-        (logs.orbit, (2, 1, "exp"), "map must be one of power, log"),
+        (logs.orbit, (2, 1, "exp"), "map cannot be .exp.. Choose from power, log"),
         (bayes.Joint, (0.3, 0.4, 0.35), r"overlap must be a number in \[0, 0.3\]"),
         (bayes.family, (1,), "b must be"),
         (chains.lines, (0.5,), "base must be"),

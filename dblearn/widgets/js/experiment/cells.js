@@ -1,11 +1,20 @@
 // What the experiment's figures share: cells, and an axis for accuracies.
-import { fmt, sig, ticks, unlike } from "../kit/plot.js";
+import { count, fmt, sig, ticks, unlike } from "../kit/plot.js";
 
 export const mean = (xs) => xs.reduce((a, b) => a + b, 0) / xs.length;
 export const distinct = (xs) => [...new Set(xs)].sort((a, b) => a - b);
 export const same = (a, b) => a.lr === b.lr && a.momentum === b.momentum;
 export const name = ({ lr, momentum }) => `(${sig(lr, 4)}, ${sig(momentum, 4)})`;
 export const signed = (x, decimals = 2) => fmt(x, decimals).replace(/^(?=[0.]*[1-9])/, "+");
+
+/** A sentence on the highest score, which names every cell whose score prints alike. */
+export function highest(cells) {
+  const best = fmt(Math.max(...cells.map(({ score }) => score)), 2);
+  const top = cells.filter(({ score }) => fmt(score, 2) === best);
+  const where =
+    top.length > 3 ? `in ${count(top.length, "cell")}` : `at ${top.map(name).join(" and ")}`;
+  return `The highest score is ${best} %, ${where}.`;
+}
 
 /** An interval's end, which never prints as zero or as one of the `bounds` that it misses. */
 export const end = (x, bounds = []) => (x > 0 ? "+" : "") + unlike(x, [0, ...bounds], 2, fmt);

@@ -16,8 +16,10 @@ function meaning(power) {
 
 export function draw({ grid, power }, { width, data }) {
   const scores = data.grids.flat().map((cell) => cell.score); // one axis for all, to compare them
+  const others = data.grids.map((cells, i) => [data.labels[i], cells]).toSpliced(grid, 1);
   const { cells, frame, marks, height } = scatter(data.grids[grid], power, width, data.pair, {
     scores,
+    others,
   });
   const factor = cells.length > 1 ? zigzag(cells) : 1;
   const note = `${meaning(power)} From one dot to the next, the number of mistakes changes by a factor of ${fmt(factor, 2)} on average. The smaller that is, the smoother the curve.`;

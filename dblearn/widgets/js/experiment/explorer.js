@@ -1,5 +1,5 @@
 import { C, chart, count, fmt, legend, ticks } from "../kit/plot.js";
-import { accuracyAxis, error, mean, name, same } from "./cells.js";
+import { accuracyAxis, error, highest, mean, name, same } from "./cells.js";
 import { beside, lattice, shade } from "./lattice.js";
 
 const argmax = (xs) => xs.indexOf(Math.max(...xs));
@@ -93,7 +93,7 @@ export function draw({ size, epoch: wanted, rule, cell: index }, { width, data, 
     open < 0
       ? `${name(chosen)} was not trained at this size.`
       : describe(chosen, scores[open], folds[open], voting),
-    `The highest score is ${fmt(scores[best], 2)} %, at ${name(cells[best])}.`,
+    highest(cells.map((cell, i) => ({ ...cell, score: scores[i] }))),
     rule === "best_test" && "This score is optimistic, since it picks its epoch on the test set.",
     voting && "Votes are kept for the last epoch only, so the slider is locked there.",
     rule === "vote" && !voting && "No votes are stored at this size, so this is the test accuracy.",

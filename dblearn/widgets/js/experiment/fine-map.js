@@ -1,6 +1,7 @@
 import {
   C,
   chart,
+  circle,
   clamp,
   click,
   count,
@@ -16,7 +17,7 @@ import {
   text,
   tip,
 } from "../kit/plot.js";
-import { name } from "./cells.js";
+import { highest, name } from "./cells.js";
 import { shade } from "./lattice.js";
 
 const memory = (momentum) => 1 / (1 - momentum);
@@ -138,16 +139,21 @@ export function draw({ lr, momentum, lines }, { width, data, memo }) {
     }),
     group(
       { "pointer-events": "none" },
+      // Dark on light, since the map has both whatever the theme.
+      path([...ring, ...ring.slice(0, 1)], "#fff", { width: 3.5, opacity: 0.7 }),
       path([...ring, ...ring.slice(0, 1)], "#111", { width: 1.5 }),
       lines && [guide((y) => 1 / y ** 2, C.red), guide((y) => ridge / y, C.blue, "6 4")],
       text(...pixels(logs(best)), "★", { size: 18, anchor: "middle", fill: "#111" }),
     ),
-    plot.within(lr, memory(momentum)) && handle(...pixels(logs({ lr, momentum })), "#111"),
+    plot.within(lr, memory(momentum)) && [
+      circle(...pixels(logs({ lr, momentum })), 9, "#fff"),
+      handle(...pixels(logs({ lr, momentum })), "#111"),
+    ],
     group({ "pointer-events": "none" }, plot.dot(pair.lr, memory(pair.momentum), C.red, 3)),
     colourBar(width, key.height + tall + 8, best.score),
   ];
   const failed = near.failed ? `, with ${count(near.failed, "fold")} at chance` : "";
-  const note = `The effective step here is ${sig(lr * memory(momentum))}. The nearest trained cell, ${name(near)}, scores ${fmt(near.score, 2)} %${failed}. The highest score is ${fmt(best.score, 2)} %, at ${name(best)}.`;
+  const note = `The effective step here is ${sig(lr * memory(momentum))}. The nearest trained cell, ${name(near)}, scores ${fmt(near.score, 2)} %${failed}. ${highest(cells)}`;
   return {
     svg,
     height: key.height + tall + 38,

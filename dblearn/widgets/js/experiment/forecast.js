@@ -7,6 +7,13 @@ function cellOf({ x, lr, momentum }) {
   return { lr: (1 - Math.SQRT2 * x) ** 2, momentum: Math.SQRT2 * x };
 }
 
+/** The learning rates that give the pair's effective step, and a third and three times that. */
+function suggest(momentum, pair) {
+  const rate = (pair.lr / (1 - pair.momentum)) * (1 - momentum);
+  const [low, middle, high] = [rate / 3, rate, rate * 3].map((each) => sig(each, 2));
+  return `At this momentum, the rates to try are ${low}, ${middle} and ${high}.`;
+}
+
 export function draw(settings, { width, data }) {
   const own = cellOf(settings);
   const step = own.lr / (1 - own.momentum);
@@ -32,6 +39,7 @@ export function draw(settings, { width, data }) {
     own.momentum > tried
       ? `But no cell has a momentum above ${sig(tried)}, so this is a guess.`
       : "",
+    "x" in settings ? "" : suggest(own.momentum, data.pair),
   ];
   return {
     svg: [
@@ -41,7 +49,7 @@ export function draw(settings, { width, data }) {
       marks,
     ],
     height,
-    note: note.join(" ").trim(),
+    note: note.filter(Boolean).join(" "),
     values: { ...own, step, place, neighbours: neighbours.map((cell) => cell.score) },
   };
 }

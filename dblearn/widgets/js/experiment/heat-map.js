@@ -1,5 +1,5 @@
-import { C, count, fmt, legend } from "../kit/plot.js";
-import { distinct, name, same, signed } from "./cells.js";
+import { C, fmt, legend } from "../kit/plot.js";
+import { distinct, highest, name, same, signed } from "./cells.js";
 import { diverging, lattice, shade } from "./lattice.js";
 
 /** Each cell with its place. As in the paper, cells that print alike share one. */
@@ -16,21 +16,18 @@ function scores({ label, cells }, chosen, best) {
   const tenMatter = cells.length > 10;
   const badge = (place) => (place === 1 ? "★" : tenMatter && place <= 10 ? "•" : "");
   const open = ranked.find((cell) => same(cell, chosen));
-  const top = ranked.filter(({ place }) => place === 1);
   const own = open
     ? `${name(open)} scores ${fmt(open.score, 2)} %, in place ${open.place} of ${cells.length}.`
     : `${name(chosen)} is not in this grid.`;
-  const where =
-    top.length > 3 ? `in ${count(top.length, "cell")}` : `at ${top.map(name).join(" and ")}`;
   return {
     tiles: ranked.map((cell) => ({
       ...cell,
       ...shade(cell.score, best),
       badge: badge(cell.place),
     })),
-    title: `${label} (%)`,
+    title: `${label}, scores in %`,
     keys: [[`★ best${tenMatter ? ", • top ten" : ""}`]],
-    note: `${own} The highest score is ${fmt(top[0].score, 2)} %, ${where}.`,
+    note: `${own} ${highest(cells)}`,
   };
 }
 

@@ -1,4 +1,5 @@
 // Native inputs for the controls that controls.py declares. Each builder returns { node, show }.
+// Without `autocomplete: "off"`, a browser would refill them after Back, and not tell the figure.
 import { caption, html, make, uniqueId } from "./dom.js";
 import { Slider } from "./slider.js";
 
@@ -7,13 +8,17 @@ function Choice(control, set) {
   const id = uniqueId();
   const position = (value) => options.findIndex(([option]) => option === value);
   if (options.length > 4) {
-    const menu = make("select", { id }, ...options.map(([, label]) => make("option", {}, label)));
+    const menu = make(
+      "select",
+      { id, autocomplete: "off" },
+      ...options.map(([, label]) => make("option", {}, label)),
+    );
     menu.onchange = () => set(options[menu.selectedIndex][0]);
     const node = make("div", { className: "db-choice" }, caption(control, id), menu);
     return { node, show: (value) => (menu.selectedIndex = position(value)) };
   }
   const radios = options.map(([value]) =>
-    make("input", { type: "radio", name: id, onchange: () => set(value) }),
+    make("input", { type: "radio", name: id, autocomplete: "off", onchange: () => set(value) }),
   );
   const labels = radios.map((radio, i) =>
     make("label", {}, radio, make("span", { innerHTML: html(options[i][1]) })),
@@ -26,7 +31,12 @@ function Choice(control, set) {
 }
 
 function Toggle(control, set) {
-  const box = make("input", { type: "checkbox", id: uniqueId(), onchange: () => set(box.checked) });
+  const box = make("input", {
+    type: "checkbox",
+    id: uniqueId(),
+    autocomplete: "off",
+    onchange: () => set(box.checked),
+  });
   const node = make("div", { className: "db-choice" }, caption(control, box.id), box);
   return { node, show: (value) => (box.checked = value) };
 }

@@ -133,7 +133,7 @@ function layOut(spec, inputs, links) {
   // Slides would turn on a swipe or an arrow key, and JupyterLab would take the key for itself.
   root.dataset.preventSwipe = "";
   root.onkeydown = (event) => {
-    if (event.target.matches("select")) event.stopPropagation();
+    if (event.target.matches("select, .db-value")) event.stopPropagation();
   };
   root.addEventListener("focusin", ({ target }) => {
     target.dataset.lmSuppressShortcuts = true;

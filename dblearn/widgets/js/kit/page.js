@@ -22,6 +22,19 @@ function fromAddress(control, key) {
   return guesses.map((guess) => accept(control, guess)).find((value) => value !== undefined);
 }
 
+/** The settings with which the reader left the page, if they have come back to it. */
+function memory(id) {
+  const key = `dblearn ${location.pathname}${location.search} ${id}`;
+  const back = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  try {
+    const storage = sessionStorage;
+    const keep = (settings) => storage.setItem(key, JSON.stringify(settings));
+    return { left: (back && JSON.parse(storage.getItem(key))) || {}, keep };
+  } catch {
+    return { left: {}, keep() {} }; // a sandboxed frame has no storage
+  }
+}
+
 /** A link that lands on this figure, and carries what was moved in every figure of the page. */
 function link(id) {
   const node = make("a", { className: "db-link" }, "Link to these settings");
@@ -52,10 +65,14 @@ export function inPage(draw, host, { spec, settings }) {
     document.head.append(make("style", { id: "dblearn-style" }, style));
   }
   const id = identify(host, spec.name);
+  const { left, keep } = memory(id);
   for (const control of spec.controls) {
-    control.value = settings[control.name];
-    settings[control.name] = fromAddress(control, `${id}.${control.name}`) ?? control.value;
+    const { name } = control;
+    control.value = settings[name];
+    settings[name] =
+      accept(control, left[name]) ?? fromAddress(control, `${id}.${name}`) ?? control.value;
   }
+  addEventListener("pagehide", () => keep(settings));
   const listeners = {};
   const model = {
     get: (name) => settings[name],

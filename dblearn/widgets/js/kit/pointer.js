@@ -1,5 +1,8 @@
 // Clicks and drags in a picture.
+import { make } from "./dom.js";
 import { reach } from "./snap.js";
+
+const TAP = 24; // pixels by which a tap may miss its mark
 
 /** `dragTo(handle, [x, y], radius)` gives the settings for a place in the picture's own pixels. */
 export function watchPointer(picture, apply, dragTo) {
@@ -24,5 +27,19 @@ export function watchPointer(picture, apply, dragTo) {
   picture.onclick = (event) => {
     const target = event.target.closest("[data-set]");
     if (target) apply(JSON.parse(target.dataset.set));
+    else showTip(picture, event);
   };
+}
+
+/** A finger cannot hover, so a tap shows the tip of the nearest mark that has one. */
+function showTip(picture, { clientX: x, clientY: y }) {
+  const away = (tip) => {
+    const { left, right, top, bottom } = tip.parentNode.getBoundingClientRect();
+    return Math.hypot(Math.max(left - x, 0, x - right), Math.max(top - y, 0, y - bottom));
+  };
+  const [tip] = [...picture.querySelectorAll("title")].sort((a, b) => away(a) - away(b));
+  picture.querySelector(".db-tip")?.remove();
+  if (!tip || away(tip) > TAP) return;
+  const style = `top: ${y - picture.getBoundingClientRect().top}px`;
+  picture.append(make("div", { className: "db-tip", style }, tip.textContent));
 }

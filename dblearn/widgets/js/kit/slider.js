@@ -1,7 +1,8 @@
 // A slider that comes to rest on special values, which ticks mark, and that can play itself.
-import { button, caption, html, make, uniqueId } from "./dom.js";
+import { button, caption, make, uniqueId } from "./dom.js";
 import { clamp, unlike } from "./numbers.js";
 import { coincide, reach, settle, stride, track } from "./snap.js";
+import { Typed } from "./typed.js";
 
 const ARROWS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 
@@ -11,20 +12,22 @@ export const readout = ({ whole, low, high, unit }, value, stops) =>
 
 export function Slider(declared, set, signal) {
   const control = { ...declared }; // a scene's limits narrow it
-  const input = make("input", { type: "range", id: uniqueId(), step: 1 });
+  const input = make("input", { type: "range", id: uniqueId(), step: 1, autocomplete: "off" });
   // `home` is the last value that no key chose, so that Right and then Left comes back to it.
   let [value, stops, home, keyed, pointer] = [null, [], null, null, null];
+  function take() {
+    const pixels = pointer ? reach(pointer) : 0;
+    const steps = Math.max(0.5, (pixels * (input.max - input.min)) / input.clientWidth);
+    set(settle(control, +input.value, stops, steps));
+  }
+  const mayScroll = watchFinger(input, take, () => (input.value = track(control).place(value)));
   input.onpointerdown = (event) => {
     pointer = event.pointerType;
   };
   input.onchange = () => {
     pointer = null;
   };
-  input.oninput = () => {
-    const pixels = pointer ? reach(pointer) : 0;
-    const steps = Math.max(0.5, (pixels * (input.max - input.min)) / input.clientWidth);
-    set(settle(control, +input.value, stops, steps));
-  };
+  input.oninput = () => mayScroll() || take();
   input.onkeydown = (event) => {
     pointer = null;
     const page = Math.ceil((input.max - input.min) / 10);
@@ -36,8 +39,7 @@ export function Slider(declared, set, signal) {
   };
 
   const ticks = make("div", { className: "db-ticks" });
-  const output = make("output", { ariaLive: "off" });
-  output.setAttribute("for", input.id);
+  const typed = Typed(declared, set);
   const marks = control.marks.map(([label, mark]) => button(label, () => set(mark)));
   const play = control.play ? player(control, set, signal) : null;
   const node = make(
@@ -45,7 +47,7 @@ export function Slider(declared, set, signal) {
     { className: "db-slider" },
     caption(control, input.id),
     make("div", { className: "db-track" }, ticks, input),
-    output,
+    typed.node,
     make("div", { className: "db-marks" }, ...(play ? [play.node] : []), ...marks),
   );
 
@@ -56,7 +58,7 @@ export function Slider(declared, set, signal) {
     if (now !== value && now !== keyed) home = now;
     [value, stops] = [now, special.filter(Number.isFinite)];
     input.value = place(value);
-    output.innerHTML = html(readout(control, value, stops));
+    typed.show(readout(control, value, stops), limits);
     input.ariaValueText = +value.toPrecision(6) + control.unit;
     marks.forEach((mark, i) => {
       mark.ariaPressed = coincide(value, control.marks[i][1]);
@@ -71,6 +73,38 @@ export function Slider(declared, set, signal) {
     play?.show(value, input.disabled);
   }
   return { node, show };
+}
+
+/**
+ * A finger that lands on a track may only mean to scroll the page. Calls `take` once it slides
+ * sideways or taps, and `undo` if it scrolled. Returns a function that says if it is too soon to tell.
+ */
+function watchFinger(input, take, undo) {
+  let landed = null;
+  function decide() {
+    landed = null;
+    take();
+  }
+  input.addEventListener("pointerdown", (event) => {
+    landed = event.pointerType === "touch" ? event : null;
+  });
+  const across = (event) => Math.abs(event.clientX - landed.clientX);
+  const down = (event) => Math.abs(event.clientY - landed.clientY);
+  input.addEventListener("pointermove", (event) => {
+    if (landed && across(event) > Math.max(4, down(event))) decide();
+  });
+  input.addEventListener("pointerup", (event) => {
+    if (landed && down(event) < 10) decide();
+  });
+  input.addEventListener("pointercancel", undo);
+  function lifted() {
+    if (landed) undo();
+    landed = null;
+  }
+  // Firefox reports one more value just after the touch has ended.
+  input.addEventListener("touchend", () => setTimeout(lifted));
+  input.addEventListener("touchcancel", lifted);
+  return () => landed !== null;
 }
 
 /** Play, Pause or Replay. Playing yields to anything else that moves the slider. */

@@ -33,12 +33,27 @@ export function track({ low, high, step, log }) {
   return { place, valueAt, from, to };
 }
 
-/** The value at step n of the track, or the nearest of `stops` if one is within some steps. */
+/**
+ * The value at step n of the track, or the nearest of `stops` if one is within some steps. The
+ * values that a stop would hide are spread over the steps just beyond its reach.
+ */
 export function settle(control, n, stops, within = 0.5) {
-  const { place, valueAt } = track(control);
+  const { place, valueAt, from, to } = track(control);
+  const at = (step) => clamp(valueAt(Math.round(step)), control.low, control.high);
   const away = (stop) => Math.abs(place(stop) - n);
-  const [nearest] = stops.filter((stop) => away(stop) <= within).sort((a, b) => away(a) - away(b));
-  return nearest ?? clamp(valueAt(n), control.low, control.high);
+  const [nearest] = stops.toSorted((a, b) => away(a) - away(b));
+  if (nearest === undefined) return at(n);
+  if (away(nearest) <= 0.5) return nearest;
+
+  const [centre, side] = [place(nearest), Math.sign(n - place(nearest))];
+  const ahead = (step) => side * (step - centre);
+  const halfways = stops.map((stop) => ahead(place(stop)) / 2).filter((gap) => gap > 0.5);
+  // How far it disturbs the track: never past halfway to the next stop, nor past the end.
+  const sway = Math.min(2.5 * within, ...halfways, ahead(side > 0 ? to : from));
+  const caught = Math.min(within, sway / 2);
+  if (within <= 0.5 || away(nearest) >= sway) return at(n);
+  if (away(nearest) <= caught) return nearest;
+  return at(centre + (side * (away(nearest) - caught) * sway) / (sway - caught));
 }
 
 /** Where a key takes a slider: some steps up or down, or to the first of `stops` on the way. */

@@ -5,6 +5,7 @@ import { limited } from "./snap.js";
 import { C, el, paragraph, rect, tip } from "./svg.js";
 
 const WIDTH = 640;
+const TEXT = 0.84 * WIDTH; // the lines of the note leave room for a font that is wider than ours
 // Typst carries the first, so the PDF looks the same on every machine.
 const FONTS = "'Libertinus Serif', 'Source Sans 3', Helvetica, Arial, sans-serif";
 
@@ -25,7 +26,7 @@ export function still(draw, spec, settings, memo) {
         `${control.label}: ${describe(control, limited(scene, settings)[control.name])}.`,
     );
   const sentences = [...shown, scene.note ?? ""].join(" ");
-  const words = paragraph(2, scene.height + 18, WIDTH, sentences, { fill: C.muted });
+  const words = paragraph(2, scene.height + 18, TEXT, sentences, { fill: C.muted });
   const [width, height] = [WIDTH + 16, Math.ceil(scene.height + 26 + words.height)];
   const page = { width, height, viewBox: `-8 -8 ${width} ${height}`, "font-family": FONTS };
   return el(

@@ -1,6 +1,6 @@
-import { C, clamp, compared, equal } from "../kit/plot.js";
+import { C, clamp, compared, equal, text } from "../kit/plot.js";
 import { bisect, log } from "./maths.js";
-import { isNarrow, lights, pinned } from "./parts.js";
+import { isNarrow, light, lights, pinned } from "./parts.js";
 import { END, isEnd, quadrant, sinCos, solutions, spell } from "./quadrant.js";
 
 const EQUATIONS = [
@@ -47,6 +47,20 @@ function explain(angle, base, holds) {
   return `Neither equation holds. At this angle Eq. 16 needs a base of ${needs[0]}, and Eq. 23 one of ${needs[1]}. Drag the point on the chart onto a curve.`;
 }
 
+/** On a phone the equation takes two lines of its own, beside the arc. */
+function narrowLight(box, i, { holds, text: evidence }) {
+  const [name, equation] = EQUATIONS[i];
+  const [left, right] = equation.split(" = ");
+  const [x, y] = [box.x + 27, box.y + 58 * i];
+  const style = { bold: true, size: 12.5, fill: holds ? C.green : C.ink };
+  return [
+    light(box.x + 12, y + 16, holds),
+    text(x, y, `${name}: ${left}`, style),
+    text(x, y + 16, `= ${right}`, style),
+    text(x, y + 33, evidence, { size: 12.5, fill: C.muted }),
+  ];
+}
+
 export function draw({ angle, base }, { width }) {
   const { svg, height, plane, spare, angleAt } = quadrant(width, angle, "assumptions");
   const sides = [0, 1].map((i) => check(angle, base, i));
@@ -54,10 +68,7 @@ export function draw({ angle, base }, { width }) {
   const holds = verdicts.map((verdict) => verdict.holds);
   const half = (width - 18) / 11;
   const checks = isNarrow(width)
-    ? lights(
-        spare,
-        verdicts.map((verdict, i) => [EQUATIONS[i][0], verdict]),
-      )
+    ? verdicts.map((verdict, i) => narrowLight(spare, i, verdict))
     : verdicts.map((verdict, i) =>
         lights({ x: i * (5 * half + 18), y: height + 10, h: 34 }, [
           [EQUATIONS[i][1], { ...verdict, text: `${EQUATIONS[i][0]}: ${verdict.text}` }],

@@ -15,7 +15,7 @@ function below(z) {
 function explain({ error, least, best }, threshold) {
   const { holds, left: made, right: floor } = compared(100 * error, 100 * least, 1);
   if (!Number.isFinite(best))
-    return `The classes look alike, so the best rule ignores the measurement and names the commoner class. It errs ${floor} % of the time.`;
+    return `The classes look alike, so the best rule ignores the measurement and names the commoner class. It errs ${fmt(100 * least, 1)} % of the time.`;
   const crossing = `${unlike(best, [threshold], 2, fmt)}${Math.abs(best) > SPAN[1] ? ", off the chart" : ""}`;
   if (equal(threshold, best))
     return `This is the Bayes classifier: it cuts where the curves cross, at ${crossing}. No rule, however clever, errs less than its ${floor} %.`;

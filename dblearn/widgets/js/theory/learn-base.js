@@ -23,7 +23,11 @@ function explain({ x, base, rate, step }, k) {
   if (x === 1)
     return "log 1 = 0 in every base, so no base gives 1 and the gradient is zero: nothing is learned.";
   const factor = 1 - rate * Math.log(x) ** 2;
-  const [learned, wanted] = [Math.exp(1 / k), baseFor(x)].map((value) => unlike(value, [1], 4));
+  const now = Math.exp(1 / k);
+  const learned = equal(now, 1)
+    ? "all but 1, where the logarithm is boundless"
+    : unlike(now, [1], 4);
+  const wanted = unlike(baseFor(x), [1], 4);
   return `After ${count(step, "step")} the base is ${learned}; the lemma's is ${wanted}. Each step multiplies the error by ${unlike(factor, [-1, 0, 1], 2, fmt)}, so ${trend(factor)}.`;
 }
 

@@ -28,6 +28,17 @@ function train(c, lr, momentum) {
   });
 }
 
+/** Stability speaks only of weights near the minimum, so the note also looks at the run itself. */
+function outlook(stable, run) {
+  if (!stable) return "training cannot settle there";
+  const last = run.slice(-20);
+  const crossings = last.filter((p, i) => i > 0 && p > SHARE !== last[i - 1] > SHARE);
+  if (crossings.length > 0 && Math.max(...last) - Math.min(...last) > 0.02) {
+    return `a small error would die away. But this start is too far off, and after ${STEPS} steps it still swings`;
+  }
+  return "training can settle there";
+}
+
 export function draw({ c, lr, momentum }, { width }) {
   const [plain, rescaled] = [1, c].map((factor) => train(factor, lr, momentum));
   const [first, second] = curvatures(c);
@@ -74,7 +85,7 @@ export function draw({ c, lr, momentum }, { width }) {
     history.trace([...plain.entries()], C.gold, { width: 3, opacity: 0.8 }),
   ];
   const [h, most] = [unlike(first + second, [steepest]), unlike(steepest, [first + second])];
-  const note = `Both networks start at P(A) = ${fmt(rescaled[0])} and are best at ${SHARE}. The curvature along the second weight is ${sig(c * c)} times what it was. The sharpest is ${h}, and this pair is stable below ${most}, so ${stable ? "training can settle there" : "training cannot settle there"}.`;
+  const note = `Both networks start at P(A) = ${fmt(rescaled[0])} and are best at ${SHARE}. The curvature along the second weight is ${sig(c * c)} times what it was. The sharpest is ${h}, and this pair is stable below ${most}, so ${outlook(stable, rescaled)}.`;
   return {
     svg,
     height,

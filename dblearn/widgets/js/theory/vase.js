@@ -35,7 +35,8 @@ function explain(rounds, peeked) {
       ? ` ${way}: ${played.filter((round) => round.right).length} right of ${played.length}.`
       : "";
   });
-  return `${right ? "Right" : "Wrong"}: the sender meant the ${foreground} ${message}.${scores.join("")}${warning}`;
+  const verdict = `In round ${rounds.length} you were ${right ? "right" : "wrong"}: the sender meant the ${foreground} ${message}.`;
+  return `${verdict} The picture is now round ${rounds.length + 1}'s.${scores.join("")}${warning}`;
 }
 
 /** A row of ticks and crosses for each way of playing, with the latest rounds that fit. */
@@ -96,7 +97,7 @@ export function draw({ guesses, told, seed: given }, { width, memo }) {
   );
   const bottom = 26 + Math.max(large + 22, 2 * pitch) + 16;
   const svg = [
-    heading(left, 9, "You receive"),
+    heading(left, 9, `Round ${rounds.length + 1}`),
     rubin(left - large / 2, 26, large, blackVase),
     told && heading(left, large + 39, `Foreground: ${foreground}`, C.blue),
     heading(right, 9, "It could mean"),
