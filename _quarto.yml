@@ -46,9 +46,11 @@ book:
     - docs/studies.md
     - docs/sweep.md
     - docs/data.md
+    - docs/models.md
     - docs/statistics.md
     - docs/figures.md
     - docs/engines.md
+    - docs/theory.md
 
 bibliography: chapters/references.bib
 lang: en-GB
@@ -79,6 +81,7 @@ format:
   typst:
     papersize: a4
     toc-depth: 2
+    page-numbering: false # the running head has the number already
     citeproc: true # or Typst lists the works once more, after the appendices
     link-citations: true
     include-before-body: chapters/assets/print.typ

@@ -33,6 +33,7 @@ dependencies:
   - papermill
   - nbclient
   - beautifulsoup4
+  - nodejs>=20  # fetches and packs the Python that runs in the page
   # the checks
   - pytest
   - pytest-xdist

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from builder import ROOT, BuildError, downloads
+from builder import ROOT, BuildError, downloads, jupyter
 from builder.book import build
 from dblearn import InputError
 from dblearn.book import stored
@@ -23,9 +23,13 @@ def main() -> int:
         default=downloads.in_actions(),
         help="where the source is published, to link it; known in GitHub Actions",
     )
+    add("--notebooks", type=Path, metavar="DIR", help="only write copies to read in Jupyter")
     args = parser.parse_args()
     out = (args.out or ROOT / ("_build" if args.only else "_book")).resolve()
     try:
+        if args.notebooks:
+            jupyter.refresh(args.notebooks)
+            return 0
         results = args.results and args.results.resolve()
         if results:
             stored.readers_runs(results)  # a mistake is named before any chapter runs

@@ -53,7 +53,7 @@ jobs:
           path: ${{ runner.temp }}
       - run: |
           git switch --orphan notebooks
-          tar -xf "$RUNNER_TEMP/artifact.tar" --strip-components=2 ./notebooks
+          tar -xf "$RUNNER_TEMP/artifact.tar" --strip-components=2 --exclude='*.js' ./notebooks
           git add .
           git -c user.name=github-actions -c user.email= commit -m "Notebooks of $GITHUB_SHA"
           git push --force origin notebooks

@@ -10,6 +10,17 @@ local function typst(code)
   return pandoc.RawBlock("typst", code)
 end
 
+-- A formula with one of the paper's numbers can be linked to, where it first appears.
+local numbered = {}
+
+function Math(formula)
+  local number = formula.mathtype == "DisplayMath" and formula.text:match("\\qquad %((%d+)%)")
+  if number and not numbered[number] then
+    numbered[number] = true
+    return { pandoc.Span({}, { id = "equation-" .. number }), formula }
+  end
+end
+
 -- Keeps "95 %", "Eq. 33" and "(0.01, 0.9)" on one line, and a short formula whole and with its
 -- punctuation.
 function Inlines(inlines)
@@ -97,7 +108,9 @@ end
 function Div(div)
   if div.classes:includes("worked") then
     local format = html and "html" or "typst"
-    local open = html and '<details class="worked"><summary>Solution</summary>' or "#solution["
+    local open = html and '<details class="%s"><summary>%s</summary>' or "#fold[%s]["
+    local title = div.attributes.summary
+    open = html and open:format(table.concat(div.classes, " "), title) or open:format(title)
     div.content:insert(1, pandoc.RawBlock(format, open))
     div.content:insert(pandoc.RawBlock(format, html and "</details>" or "]"))
     return div.content

@@ -1,7 +1,22 @@
-// Says when a table, a formula or code is wider than the page, and lets the keyboard scroll it.
+// Fits a table, a formula or code to the page, or says that it is wider and lets the keyboard scroll
+// it. Also mends two of the page's links.
 {
   const WIDE = "main :is(.wide, .math.display, div.sourceCode, .cell-output:has(table.dataframe))";
   const cues = new Map();
+
+  // What is only a little too wide is made smaller, which beats scrolling for its last few letters.
+  const fit = (box) => {
+    const content = box.querySelector("table, .katex");
+    if (!content) return;
+    content.style.zoom = "";
+    for (let percent = 96; box.scrollWidth > box.clientWidth + 1; percent -= 4) {
+      if (percent < 80) {
+        content.style.zoom = "";
+        break;
+      }
+      content.style.zoom = `${percent}%`;
+    }
+  };
 
   const check = (box) => {
     const cut = box.scrollWidth > box.clientWidth + 1;
@@ -26,8 +41,27 @@
     // Quarto names "previous" and "next" otherwise than they read, which defeats voice control.
     for (const link of document.querySelectorAll(".pagination-link")) link.ariaLabel = null;
 
+    // From disk a browser ignores `download`, and shows the notebook as text. A script may load.
+    const notebook = document.querySelector(".notebook-download a[download]");
+    if (notebook && location.protocol === "file:") {
+      notebook.onclick = () => {
+        const script = document.createElement("script");
+        script.src = `${notebook.href}.js`;
+        script.onload = () => {
+          const href = URL.createObjectURL(new Blob([window.notebookText]));
+          const download = notebook.pathname.split("/").pop();
+          Object.assign(document.createElement("a"), { href, download }).click();
+        };
+        document.head.append(script);
+        return false;
+      };
+    }
+
     const boxes = [...document.querySelectorAll(WIDE)];
-    const checkAll = () => boxes.forEach(check);
+    const checkAll = () => {
+      boxes.forEach(fit);
+      boxes.forEach(check);
+    };
     for (const box of boxes) box.addEventListener("scroll", () => check(box));
     checkAll();
     addEventListener("resize", checkAll);

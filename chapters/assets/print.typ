@@ -29,9 +29,9 @@
   if height > 19cm { scale(19cm / height * 100%, reflow: true, box(width: room.width, it)) } else { it }
 })
 
-#let solution(body) = block(
+#let fold(title, body) = block(
   width: 100%,
   stroke: (left: 2pt + rgb("#2e8b57")),
   inset: (left: 9pt, y: 4pt),
-  block(sticky: true, strong[Solution]) + body,
+  block(sticky: true, strong(title)) + body,
 )

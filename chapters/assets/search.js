@@ -12,6 +12,8 @@
     const plain = text
       .replace(/\\q?quad *\((\d+)\)/g, " eq $1 ")
       .replace(LAYOUT, " ")
+      .normalize("NFKC") // ϕ is φ
+      .replaceAll("\\varphi", "φ")
       .toLowerCase()
       .replace(/[αηλφπθ]/g, (letter) => ` ${GREEK[letter]} `)
       .normalize("NFD")

@@ -1,14 +1,16 @@
 """The steps of a build, from laying out the sources to swapping in the finished book."""
 
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from builder import CHAPTERS, ROOT, BuildError, downloads, markup, quarto, search
+from builder import CHAPTERS, ROOT, BuildError, downloads, live, markup, quarto, search
 from builder.execute import execute_all
+from builder.live import runtime
 from builder.offline import make_self_contained
 from dblearn import InputError
 
@@ -31,15 +33,27 @@ def build(
     if only:
         pages = _narrow(config, pages, only)
     quarto.require()
+    python = _python_for_the_page()
 
     with tempfile.TemporaryDirectory(prefix="dblearn-book-") as folder:
         stage = Path(folder)
         _lay_out(stage, config, pages, repository)
-        execute_all(stage, pages, results)
+        runnable = execute_all(stage, pages, results)
         print("Rendering with Quarto", flush=True)
         quarto.render(stage, preview=bool(only))
         _finish(stage / "_book", config, pages, repository)
+        if python and runnable:
+            live.install(stage / "_book", runnable, python)
         _publish(stage / "_book", out)
+
+
+def _python_for_the_page() -> Path | None:
+    """A cluster's node may have neither Node.js nor a network, and can still build a book."""
+    try:
+        return runtime.prepare()
+    except runtime.Unavailable as reason:
+        print(f"This book's cells will have no Run buttons: {reason}", file=sys.stderr)
+        return None
 
 
 def _pages(entries: list[Any]) -> list[str]:

@@ -1,22 +1,25 @@
 """What the site offers to take away: the notebooks, the wheel and the source."""
 
+import json
 import os
 import re
 import subprocess
 import sys
 import tomllib
+import zipfile
 from html import escape
 from pathlib import Path
 
 import nbformat
 
-from builder import CHAPTERS, ROOT
+from builder import ROOT, jupyter
 from dblearn import InputError
 
 PAGE = "chapters/install.md"
 RELEASE = "{name}-{version}".format_map(
     tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 )
+NOTEBOOKS = f"{RELEASE}-notebooks.zip"
 WHEEL, SOURCE = f"{RELEASE}-py3-none-any.whl", f"{RELEASE}.tar.gz"
 # Colab opens notebooks from GitHub but not from a site, so ci.yml copies ours to this branch.
 BRANCH = "notebooks"
@@ -60,6 +63,8 @@ def fill(page: str, repository: str | None) -> str:
     return page.format(
         wheel=f'[The wheel](../downloads/{WHEEL}){{download=""}}',
         source=f'[The source archive](../downloads/{SOURCE}){{download=""}}',
+        notebooks=f'[All the notebooks](../downloads/{NOTEBOOKS}){{download=""}}',
+        pdf='[The PDF](../dblearn.pdf){download=""}',
         wheel_name=WHEEL,
         source_name=SOURCE,
         folder=RELEASE,
@@ -78,22 +83,34 @@ def offer(book: Path, pages: list[str], repository: str | None) -> None:
     """Put the files into the rendered `book`, and a link to its notebook under each chapter."""
     if PAGE in pages:
         package(book / "downloads")
+        _all_notebooks(book / "downloads" / NOTEBOOKS)
     (book / "notebooks").mkdir()
     for page in (Path(page) for page in pages if page.endswith(".ipynb")):
-        (book / "notebooks" / page.name).write_text(_notebook(page.name, repository), "utf-8")
+        notebook = _notebook(page.name, repository)
+        (book / "notebooks" / page.name).write_text(notebook, "utf-8")
+        as_script = f"window.notebookText = {json.dumps(notebook)};"  # see assets/page.js
+        (book / "notebooks" / f"{page.name}.js").write_text(as_script, "utf-8")
         html = book / page.with_suffix(".html")
         text = html.read_text("utf-8")
         html.write_text(text.replace("</main>", f"{_foot(page, repository)}</main>"), "utf-8")
 
 
+def _all_notebooks(path: Path) -> None:
+    """With the manual beside them, so that every link arrives."""
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for source in jupyter.NOTEBOOKS:
+            notebook = jupyter.copy(source.name, jupyter.EVERYTHING)
+            archive.writestr(f"{RELEASE}/notebooks/{source.name}", nbformat.writes(notebook))
+        for page in jupyter.MANUAL:
+            archive.write(page, f"{RELEASE}/docs/{page.name}")
+
+
 def _notebook(name: str, repository: str | None) -> str:
-    text = (CHAPTERS / name).read_text("utf-8")
-    if not repository:
-        return text
-    commit = os.environ.get("GITHUB_SHA") if repository == in_actions() else None
-    code = INSTALL.format(repository=repository, revision=f"@{commit}" if commit else "")
-    notebook = nbformat.reads(text, 4)
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(code, id="install"))
+    notebook = jupyter.copy(name)
+    if repository:
+        commit = os.environ.get("GITHUB_SHA") if repository == in_actions() else None
+        code = INSTALL.format(repository=repository, revision=f"@{commit}" if commit else "")
+        notebook.cells.insert(0, nbformat.v4.new_code_cell(code, id="install"))
     return nbformat.writes(notebook)
 
 

@@ -2,22 +2,23 @@
 
 import html
 import os
-import re
 from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import nbformat
 import papermill
-import yaml
 
 from builder import CHAPTERS, BuildError, markup
+from builder.live import cells
 from dblearn.book.findings import STRICT
 from dblearn.widgets.figure import ALT
 
 
-def execute_all(stage: Path, book: list[str], results: Path | None) -> None:
+def execute_all(stage: Path, book: list[str], results: Path | None) -> dict[str, dict[str, Any]]:
+    """Returns what `cells.describe` finds in each chapter that runs in the page."""
     pages = [page for page in book if page.endswith(".ipynb")]
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # two kernels at once already fill two cores
     pool = ProcessPoolExecutor(2)
@@ -26,15 +27,21 @@ def execute_all(stage: Path, book: list[str], results: Path | None) -> None:
     finally:
         pool.shutdown(cancel_futures=True)
     _describe_figures(notebooks)
+    runnable = {}
     for page, notebook in zip(pages, notebooks, strict=True):
+        if Path(page).stem in cells.RUNNABLE:
+            runnable[page] = cells.describe(notebook, page)
         markup.convert(notebook, page, book)
         if page == "index.ipynb":
             # Quarto drops `.unnumbered` from a heading that opens a notebook.
             notebook.cells.insert(0, nbformat.v4.new_markdown_cell("<!-- -->"))
         for cell in notebook.cells:
+            if markup.split_options(cell.source)[0].get("output") is False:
+                cell.outputs = []  # even unshown, a widget makes Quarto link scripts from elsewhere
             cell.metadata = {}  # papermill's timings, which Quarto would copy into the page
         notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
         nbformat.write(notebook, stage / page)
+    return runnable
 
 
 def _run(source: Path, results: Path | None) -> nbformat.NotebookNode:
@@ -71,6 +78,6 @@ def _describe_figures(notebooks: list[nbformat.NotebookNode]) -> None:
     for cell in (cell for notebook in notebooks for cell in notebook.cells):
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             if found := ALT.search(data.get("text/html", "")):
-                options = yaml.safe_load("\n".join(re.findall(r"(?m)^#\| (.*)", cell.source))) or {}
+                options, _ = markup.split_options(cell.source)
                 alt = html.escape(options.get("fig-alt", "")) or found[1]
                 data["text/html"] = data["text/html"].replace(found[1], alt, 1)

@@ -6,7 +6,9 @@ The conventions are listed in docs/contributing.md.
 import re
 from itertools import groupby
 from pathlib import PurePosixPath
+from typing import Any
 
+import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
@@ -18,11 +20,16 @@ NOTE = re.compile(
 )
 # Quarto's own markup, which Jupyter would print raw.
 RAW = re.compile(r"^(?:> )?\s*:::|(?<![\w/])@(?:(?:sec|fig|tbl|eq)-|[a-z]+\d{4})|\{[#.][a-z]", re.M)
+OPTIONS = re.compile(r"\A(?:#\|.*\n)+")  # the lines for Quarto that may open a code cell
 UNNUMBERED = ("index", "install", "bibliography")
+FOLDED = ("solution", "aside")
 # What opens the block around a run of cells with each tag.
 AROUND = {
-    "solution": "::: {.worked}",  # assets/book.lua folds it
+    "solution": '::: {.worked summary="TITLE"}',  # assets/book.lua folds it
+    "aside": '::: {.worked .further summary="TITLE"}',
     "parameters": '::: {.content-visible when-format="html"}',
+    "exercise": '::: {.content-visible when-format="html"}',
+    "notebook": "::: {.in-notebook}",  # assets/book.scss says so on each of its cells
 }
 
 
@@ -30,6 +37,13 @@ def raw_markup(text: str) -> list[str]:
     """The start of each piece of Quarto's markup in `text`, outside code and formulas."""
     prose = re.sub(r"(?s)(```|`|\$\$|\$).+?\1", "", text)
     return [prose[found.start() :].strip()[:40] for found in RAW.finditer(prose)]
+
+
+def split_options(source: str) -> tuple[dict[str, Any], str]:
+    """A code cell's options for Quarto, and its code."""
+    lines = "".join(OPTIONS.findall(source))
+    options = yaml.safe_load(re.sub(r"(?m)^#\| ?", "", lines))
+    return options or {}, source.removeprefix(lines)
 
 
 def for_quarto(text: str, pages: list[str]) -> str:
@@ -74,8 +88,7 @@ def convert(notebook: NotebookNode, page: str, pages: list[str]) -> None:
         if cell.cell_type == "markdown":
             cell.source = for_quarto(titled(cell.source, page), pages)
         else:
-            options = r"\A(#\|.*\n)+"  # where captions are
-            cell.source = re.sub(options, lambda lines: for_quarto(lines[0], pages), cell.source)
+            cell.source = OPTIONS.sub(lambda lines: for_quarto(lines[0], pages), cell.source)
         for output in cell.get("outputs", []):
             if "text/markdown" in output.get("data", {}):
                 output.data["text/markdown"] = for_quarto(output.data["text/markdown"], pages)
@@ -90,15 +103,27 @@ def _as_text(cell: NotebookNode) -> NotebookNode:
     return cell
 
 
-def _enclose(cells: list[NotebookNode]) -> list[NotebookNode]:
-    def tag(cell: NotebookNode) -> str:
-        return next((tag for tag in cell.metadata.get("tags", []) if tag in AROUND), "")
+def role(cell: NotebookNode) -> str:
+    """The cell's tag, if it has one that the book knows."""
+    return next((tag for tag in cell.metadata.get("tags", []) if tag in AROUND), "")
 
+
+def take_title(cell: NotebookNode) -> str:
+    """Remove the bold words that open a fold's first cell, and return them."""
+    found = re.match(r"\*\*(.+?)\.\*\*\s*", cell.source)
+    if not found:
+        return "Solution"
+    cell.source = cell.source[found.end() :]
+    return found[1]
+
+
+def _enclose(cells: list[NotebookNode]) -> list[NotebookNode]:
     enclosed = []
-    for name, group in groupby(cells, tag):
+    for name, group in groupby(cells, role):
         run = list(group)
         if name:
-            run[0].source = run[0].source.removeprefix("**Solution.**").lstrip()
-            run = [new_markdown_cell(AROUND[name]), *run, new_markdown_cell(":::")]
+            title = take_title(run[0]) if name in FOLDED else ""
+            opening = AROUND[name].replace("TITLE", title)
+            run = [new_markdown_cell(opening), *run, new_markdown_cell(":::")]
         enclosed += run
     return enclosed

@@ -17,6 +17,8 @@ UNUSED_SCRIPTS = re.compile(
 )
 MODULE = re.compile(r'(<script src="[^"]*/quarto\.js") type="module"')
 FOLDER_LINK = re.compile(r'(<a href="\.\.?/)"')  # from disk, it would list the folder
+# From disk, WebKit on Linux would take the page for XML, and show nothing.
+XHTML = re.compile(r'(?<=<html) xmlns="[^"]*"')
 OUTSIDE = re.compile(r'<script[^>]* src="(?:https?:)?//[^"]*')
 
 
@@ -27,6 +29,7 @@ class Misfit(BuildError):
 def make_self_contained(book: Path) -> None:
     for page in book.rglob("*.html"):
         _edit(page, UNUSED_SCRIPTS, "")
+        _edit(page, XHTML, "")
         _edit(page, FOLDER_LINK, r'\1index.html"')
         _edit(page, MODULE, r"\1 defer")
         if found := OUTSIDE.search(page.read_text("utf-8")):

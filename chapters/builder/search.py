@@ -15,7 +15,7 @@ from builder import CHAPTERS
 from builder.offline import Misfit
 
 SCRIPT = CHAPTERS / "assets" / "search.js"
-UNREAD = "script, style, svg, iframe, .dblearn-page, .screen-reader-only, nav, .cell-code"
+UNREAD = "script, style, svg, iframe, .dblearn-page, .screen-reader-only, nav"
 BLOCKS = "p, li, td, th, div, pre, summary, figcaption, h1, h2, h3, h4"
 FORMULA = "\ue000{}\ue001"  # marks TeX, for search.js to typeset
 
@@ -40,6 +40,8 @@ def _entries(book: Path, page: Path) -> Iterator[dict[str, str]]:
         node.extract()
     for node in main.select(".math"):
         node.string = FORMULA.format(node.get_text())
+    for node in main.select(".cell-code"):  # TeX in its strings would litter the snippets
+        node.string = re.sub(r"\S*\\\S*", "", node.get_text())
     for node in main.select("h1 .chapter-number"):
         node.append(".")
     for node in main.select(BLOCKS):

@@ -23,9 +23,9 @@ def note(title: str, text: str, anchor: str = "", kind: str = "note") -> str:
 
 def show(*steps: object, between: str = "=") -> None:
     """Show SymPy expressions, and strings of TeX, as one displayed formula."""
-    from sympy import latex
+    from dblearn.theory.symbols import tex  # here, since SymPy is slow to import
 
-    parts = (step if isinstance(step, str) else latex(step, ln_notation=True) for step in steps)
+    parts = (step if isinstance(step, str) else tex(step).strip("$") for step in steps)
     display(Markdown("$$" + f" {between} ".join(parts) + "$$"))
 
 

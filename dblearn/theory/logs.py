@@ -25,13 +25,13 @@ def base_of(x: float) -> float:
 
 def fixed_points(base: float) -> tuple[float, ...]:
     """Every x with log(x, base) = x, in rising order: none, one or two."""
-    from scipy.special import lambertw  # here, since SciPy is slow to import
+    from mpmath import lambertw  # here, since it is slow to import
 
     c = math.log(positive_not_one("base", base))
     if math.isclose(c, 1 / math.e, rel_tol=1e-14):
         return (math.e,)
     branches = (0,) if c < 0 else (0, -1) if c < 1 / math.e else ()
-    return tuple(float(-lambertw(-c, k, tol=1e-15).real / c) for k in branches)
+    return tuple(float(-lambertw(-c, k).real / c) for k in branches)
 
 
 def slope(x: float, map: str = "power") -> float:

@@ -2,6 +2,7 @@
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
+from sympy.printing.printer import Printer
 
 # P(A), P(B), P(A|B), P(B|A) and P(A and B)
 a, b, u, v, j = sp.symbols("a b u v j", positive=True)
@@ -15,7 +16,25 @@ step, last_step = sp.symbols(r"\Delta{w_t} \Delta{w_{t-1}}", real=True)
 g = (sp.sqrt(5) - 1) / 2
 
 
-class Log(sp.Function):
+class _AsWritten(sp.Function):
+    """Prints as the paper writes it, and stands for its `.doit()` wherever SymPy computes."""
+
+    def _eval_rewrite(self, rule: object, args: object, **hints: bool) -> sp.Expr:
+        return self.doit()  # `solve` rewrites a function that it does not know
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return self.doit().diff(symbol)
+
+    def _eval_evalf(self, precision: int) -> sp.Expr:
+        return self.doit()._evalf(precision)
+
+    def _pythoncode(self, printer: Printer) -> str:
+        return f"({printer._print(self.doit())})"
+
+    _numpycode = _mpmathcode = _lambdacode = _pythoncode  # what `lambdify` looks for
+
+
+class Log(_AsWritten):
     """A logarithm that keeps its base until `.doit()` turns it into natural ones."""
 
     def doit(self, **hints: bool) -> sp.Expr:
@@ -28,7 +47,7 @@ class Log(sp.Function):
         return tex if exp is None else rf"\left({tex}\right)^{{{exp}}}"
 
 
-class Times(sp.Function):
+class Times(_AsWritten):
     """A product that keeps its factors apart, and in order, until `.doit()`."""
 
     def doit(self, **hints: bool) -> sp.Expr:
@@ -53,8 +72,42 @@ class Root(sp.Function):
         return {g: "g", -1 - g: "p_2"}[self.args[0]] + (f"^{{{exp}}}" if exp else "")
 
 
-def tex(expression: sp.Basic) -> str:
-    return f"${sp.latex(expression, ln_notation=True, inv_trig_style='full')}$"
+def factored(expression: sp.Expr) -> sp.Expr:
+    """As `sympy.factor`, but with each factor as 1 - b and not as b - 1.
+
+    >>> factored(b - b**2)
+    b*(1 - b)
+    """
+    number, product = sp.factor(expression).as_coeff_Mul()
+    rest = sp.S.One
+    for factor in sp.Mul.make_args(product):
+        base, power = factor.as_base_exp()
+        constant, _ = base.as_coeff_Add()
+        if base.is_Add and constant < 0 and power.is_integer:
+            number, base = number * (-1) ** power, -base
+        rest *= base**power
+    if rest.is_Add and number != 1:  # SymPy would multiply 2*(1 + b) out again
+        return sp.Mul(number, rest, evaluate=False)
+    return number * rest
+
+
+class _Printer(LatexPrinter):
+    """Leads a sum with a positive term: 1 - r*x, where SymPy would write -r*x + 1."""
+
+    def _as_ordered_terms(self, expr: sp.Expr, order: str | None = None) -> list[sp.Expr]:
+        terms = super()._as_ordered_terms(expr, order)
+        lead = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
+        return [lead, *(term for term in terms if term is not lead)]
+
+
+def tex(expression: object) -> str:
+    """`expression` as a formula in Markdown.
+
+    >>> tex(1 - b)
+    '$1 - b$'
+    """
+    printer = _Printer({"ln_notation": True, "inv_trig_style": "full"})
+    return f"${printer.doprint(expression)}$"
 
 
 def L(argument: sp.Expr, base: sp.Expr = lam) -> sp.Expr:

@@ -12,7 +12,7 @@ import pytest
 
 import dblearn
 from builder import BuildError, offline
-from builder.book import _finish
+from builder.book import _finish, _python_for_the_page
 from builder.execute import _execute
 from dblearn import paper
 
@@ -27,8 +27,8 @@ def build(*arguments):
 @pytest.mark.parametrize(
     ("chapter", "parameters", "sentence"),
     [
-        ("unit-circle", {"angle": "4.5e1", "base": 0.2}, "solves it at this angle is\n0.188"),
-        ("fixed-point", {"base": 2}, "In base 2 the logarithm\nhas none"),
+        ("unit-circle", {"angle": "4.5e1", "base": 0.2}, "would solve it} = 0.188"),
+        ("fixed-point", {"base": 2}, "2, in which the logarithm has none"),
         ("special", {"rope": 0.001}, "Your run differs here"),
         ("advice", {"momentum": 0.5}, "| 0.13 | 0.063 |"),
         ("momentum", {"lr": "1e-1", "curvature": 100}, "the ball never settles"),
@@ -69,6 +69,12 @@ def test_a_quarto_that_cannot_start_is_found_before_any_chapter_runs(tmp_path, m
     done = build("--only", "bayes", "--out", tmp_path / "book")
     assert done.returncode == 1 and "deno: No such file" in done.stderr
     assert "bayes" not in done.stdout
+
+
+def test_without_node_a_book_is_still_built_and_says_what_it_lacks(monkeypatch, capsys):
+    monkeypatch.setenv("PATH", "")
+    assert _python_for_the_page() is None
+    assert "Node.js" in capsys.readouterr().err
 
 
 def test_a_build_never_replaces_other_files(tmp_path):

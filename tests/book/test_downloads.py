@@ -10,10 +10,10 @@ import nbformat
 import papermill
 import pytest
 
-from builder import downloads, markup
+from builder import downloads, jupyter, markup
 from dblearn import InputError
 
-NOTEBOOKS = sorted(downloads.CHAPTERS.glob("*.ipynb"))
+NOTEBOOKS = jupyter.NOTEBOOKS
 REPOSITORY = "https://github.com/owner/name"
 
 
@@ -72,7 +72,7 @@ def test_in_actions_colab_gets_the_commit_that_built_the_site(tmp_path, monkeypa
 
 def test_with_no_address_the_site_needs_none(tmp_path):
     notebook, page = offered(tmp_path, "bayes", None)
-    assert notebook == nbformat.read(downloads.CHAPTERS / "bayes.ipynb", 4)
+    assert notebook == jupyter.copy("bayes.ipynb")
     assert "http" not in page
     text = (downloads.ROOT / downloads.PAGE).read_text("utf-8")
     assert f"%pip install ./{downloads.WHEEL}" in downloads.fill(text, None)

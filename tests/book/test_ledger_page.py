@@ -5,6 +5,7 @@ import pytest
 from dblearn import InputError
 from dblearn.book import ledger
 from dblearn.theory.ledger import RECORDS
+from dblearn.theory.symbols import a, b, j, v
 
 
 def test_every_record_has_one_entry_and_one_link_to_it():
@@ -40,9 +41,27 @@ def test_one_status_keeps_its_headings_and_shows_its_counterexamples():
 def test_an_entry_displays_its_claim_and_links_to_its_chapter(key, chapter, formula):
     page = ledger.entries([record for record in RECORDS if record.key == key])
     assert re.findall(r"\$\$(.*)\$\$", re.sub(r"\\left|\\right", "", page)) == [formula]
-    assert re.findall(r"\(([\w-]+)\.ipynb\)", page) == [chapter]
+    assert re.findall(r"\(([\w-]+)\.ipynb#.+\)", page) == [chapter]
 
 
 def test_an_unknown_status_is_refused():
-    with pytest.raises(InputError, match="status must be one of all, identity"):
+    with pytest.raises(InputError, match=r"status cannot be .wrong.. Choose from all, identity"):
         ledger.having("wrong")
+
+
+@pytest.mark.parametrize(
+    ("key", "changes", "verdict"),
+    [
+        ("13", {}, "✓"),
+        ("1", {"right": a * v}, "✗"),
+        ("1", {"status": "postulate"}, "✗"),
+        ("1", {"right": j / b}, "✓"),
+        ("3", {"left": 2}, "✗"),
+        ("1", {"right": (-a) ** 0.5}, "✗"),
+    ],
+)
+def test_an_altered_claim_is_judged_afresh(key, changes, verdict, monkeypatch):
+    said = []
+    monkeypatch.setattr(ledger, "say", said.append)
+    ledger.recheck(key, **changes)
+    assert said[-1][0] == verdict

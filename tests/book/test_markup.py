@@ -71,4 +71,4 @@ def test_a_run_of_tagged_cells_is_one_solution():
     notebook = new_notebook(cells=[new_markdown_cell("# Why?"), *solution])
     markup.convert(notebook, "chapters/bayes.ipynb", PAGES)
     sources = [cell.source for cell in notebook.cells]
-    assert sources == ["# Why? {#sec-bayes}", "::: {.worked}", "So:", "1", ":::"]
+    assert sources == ["# Why? {#sec-bayes}", '::: {.worked summary="Solution"}', "So:", "1", ":::"]

@@ -1,7 +1,9 @@
 """Starts each browser headless, with a local port as its only way out."""
 
+import atexit
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -59,4 +61,18 @@ def chromium(proxy, dark):
     return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
 
 
-BROWSERS = {"firefox": firefox, "chromium": chromium}
+def webkit(proxy, _dark):
+    """The nearest thing to Safari. It has no headless mode, so it gets a screen in memory."""
+    options = webdriver.WebKitGTKOptions()
+    dead_end = f"127.0.0.1:{proxy}"
+    route = {"httpProxy": dead_end, "sslProxy": dead_end, "noProxy": ["127.0.0.1"]}
+    options.set_capability("proxy", {"proxyType": "manual", **route})
+    driver = program("WebKitWebDriver")
+    command = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1280x1000x24"]
+    screen = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    atexit.register(screen.terminate)
+    env = os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
+    return webdriver.WebKitGTK(options, webdriver.WebKitGTKService(driver, env=env))
+
+
+BROWSERS = {"firefox": firefox, "chromium": chromium, "webkit": webkit}

@@ -10,7 +10,6 @@ from threading import Thread
 
 import pytest
 
-from tests.browser.browsers import BROWSERS
 from tests.browser.reader import ROOT, Reader
 
 
@@ -36,7 +35,7 @@ def served(book):
         server.shutdown()
 
 
-@pytest.fixture(scope="session", params=BROWSERS)
+@pytest.fixture(scope="session", params=["firefox", "chromium"])
 def _browser(request):
     """Each test runs in both; `-k chromium` or `-k firefox` picks one."""
     with Reader(request.param) as reader:

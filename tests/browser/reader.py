@@ -53,7 +53,8 @@ class Reader:
         self.dead_end.bind(("127.0.0.1", 0))
         self.driver = BROWSERS[browser](self.dead_end.getsockname()[1], dark)
         self.driver.set_script_timeout(120)
-        self.driver.script.pin(WATCH)
+        if browser != "webkit":  # whose driver can neither do this nor `resize`
+            self.driver.script.pin(WATCH)
 
     def __enter__(self):
         return self

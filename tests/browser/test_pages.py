@@ -10,7 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 from selenium.webdriver import Keys
 
-from tests.browser.reader import IN_BROWSER, PAGES, ROOT, SOURCES
+from builder import jupyter
+from tests.browser.reader import IN_BROWSER, PAGES, SOURCES
 
 pytestmark = IN_BROWSER
 
@@ -102,14 +103,17 @@ def test_each_chapter_offers_its_notebook_with_parameters_and_no_stale_output(bo
             assert f'notebooks/{name}" download' in (book / page).read_text("utf-8")
             cells = nbformat.read(book / "notebooks" / name, 4).cells
             own = [cell for cell in cells if cell.id != "install"]
-            assert own == nbformat.read(ROOT / "chapters" / name, 4).cells
+            assert own == jupyter.copy(name).cells
             assert sum("parameters" in cell.metadata.get("tags", []) for cell in cells) == 1
             assert not any(cell.get("outputs") for cell in cells)
 
 
 def test_the_site_offers_its_own_package(book):
     page = (book / "chapters" / "install.html").read_text("utf-8")
-    wheel, source = re.findall(r'<a href="\.\./(downloads/.*?)"', page)
+    notebooks, wheel, source = re.findall(r'<a href="\.\./(downloads/.*?)"', page)
+    assert '<a href="../dblearn.pdf"' in page
+    names = zipfile.ZipFile(book / notebooks).namelist()
+    assert {"notebooks/bayes.ipynb", "docs/theory.md"} <= {name.partition("/")[2] for name in names}
     assert "dblearn/__init__.py" in zipfile.ZipFile(book / wheel).namelist()
     with tarfile.open(book / source) as archive:
         names = {name.partition("/")[2] for name in archive.getnames()}

@@ -44,6 +44,12 @@ def test_folded_code_gives_way_to_its_summary(text):
     assert "widgets.Race(lr=step" not in text
 
 
+def test_a_page_carries_its_number_once(pdf):
+    for number in range(20, 30):
+        lines = pdf.pages[number - 1].extract_text().splitlines() or [""]
+        assert not (lines[-1].strip() == str(number) and str(number) in lines[0].split())
+
+
 def test_no_text_runs_off_a_page(pdf):
     def visit(words, outer, inner, *_):
         y = inner[4] * outer[1] + inner[5] * outer[3] + outer[5]

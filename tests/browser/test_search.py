@@ -1,11 +1,12 @@
 """The search box, in the book opened from disk."""
 
 import re
+from urllib.parse import quote
 
 import pytest
 from selenium.webdriver import Keys
 
-from tests.browser.reader import IN_BROWSER
+from tests.browser.reader import IN_BROWSER, PAGES
 
 pytestmark = IN_BROWSER
 
@@ -19,7 +20,7 @@ def search(reader, book, query):
     reader.open(book / "index.html")
     box = reader.wait(lambda: reader.find("#quarto-search input"))[0]
     box.send_keys(query)
-    done = f".search-result-link[href*='?q={query.replace(' ', '%20')}#']"
+    done = f".search-result-link[href*='?q={quote(query)}#']"
     return box, reader.wait(lambda: reader.find(done), 20)
 
 
@@ -27,6 +28,7 @@ def search(reader, book, query):
     ("query", "first"),
     [
         ("cobweb", "fixed-point.html"),
+        ("findroot", "unit-circle.html"),
         ("0.874", "momentum.html"),
         ("install", "install.html.*#install"),
         ("papermill", "install.html.*#run"),
@@ -39,6 +41,22 @@ def test_the_best_answer_comes_first(reader, book, query, first):
     _, found = search(reader, book, query)
     assert re.search(first, found[0].get_attribute("href"))
     assert reader.problems() == []
+
+
+def test_each_way_to_write_phi_finds_the_same(reader, book):
+    def found(query):
+        return [
+            link.get_attribute("href").partition("#")[2] for link in search(reader, book, query)[1]
+        ]
+
+    assert found("ϕ") == found("φ") == found("phi")
+
+
+def test_the_box_is_in_view_on_the_last_page(reader, book):
+    reader.resize(1280, 600)
+    reader.open(book / PAGES[-1])
+    box = reader.wait(lambda: reader.find("#quarto-search input"))[0]
+    assert reader.run("return arguments[0].getBoundingClientRect().top", box) >= 0
 
 
 def test_snippets_typeset_their_formulas(reader, book):

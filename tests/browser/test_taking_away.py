@@ -50,6 +50,15 @@ def test_the_page_saves_what_python_saves_at_the_same_settings(reader, tmp_path)
     assert (pixels[0, 0] == 255).all() and (pixels == (0x16, 0x68, 0xB8, 255)).all(-1).sum() > 1000
 
 
+def test_a_chapters_notebook_is_downloaded_even_from_disk(reader, book):
+    reader.open(book / "chapters" / "bayes.html")
+    reader.run(CATCH)
+    reader.find(".notebook-download a[download]")[0].send_keys(Keys.ENTER)
+    name, content = reader.run("return window.saved")
+    assert name == "bayes.ipynb"
+    assert base64.b64decode(content) == (book / "notebooks" / name).read_bytes()
+
+
 def test_a_saved_page_works_alone_and_holds_its_still(reader, tmp_path):
     widget = widgets.Roots()
     widget.p = 0.25

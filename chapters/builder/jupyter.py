@@ -1,0 +1,124 @@
+"""A chapter as a reader should meet it in Jupyter.
+
+The sources are written for Quarto, which hides cells, sets captions and resolves citations.
+Jupyter does none of that, so a reader's copy has it done already.
+"""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Collection
+from itertools import groupby
+from pathlib import Path, PurePosixPath
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from builder import CHAPTERS, ROOT, markup
+
+NOTEBOOKS = sorted(CHAPTERS.glob("*.ipynb"))
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+EVERYTHING = [file.name for file in NOTEBOOKS + MANUAL]
+ACCENTS = {"'": "\u0301", "`": "\u0300", '"': "\u0308", "v": "\u030c", "c": "\u0327"}  # TeX's
+
+
+def copy(name: str, beside: Collection[str] = ()) -> NotebookNode:
+    """The chapter in the file `name`. It keeps its links only to the files named in `beside`."""
+    notebook = nbformat.read(CHAPTERS / name, 4)
+    cited: set[str] = set()
+    cells: list[NotebookNode] = []
+    for role, group in groupby(notebook.cells, markup.role):
+        if role != "solution":
+            cells += [made for cell in group for made in _without_options(cell)]
+            continue
+        if markup.role(cells[-1]) != "exercise":
+            cells.append(new_code_cell("# Work it out here."))
+        cells.append(_folded(list(group)))
+    for cell in cells:
+        cell.source = markup.LINK.sub(lambda link: _link(link, {name, *beside}, cited), cell.source)
+    if cited:
+        works = "\n".join(sorted(f"- {_reference(key)}" for key in cited))
+        cells.append(new_markdown_cell(f"## Works cited\n\n{works}"))
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"  # new cells get random ones, and no two builds would be alike
+    notebook.cells = cells
+    return notebook
+
+
+def refresh(folder: Path) -> None:
+    """Keep a copy of every chapter in `folder`. One whose cells a reader changed is left alone."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for source in NOTEBOOKS:
+        file, new = folder / source.name, copy(source.name, EVERYTHING)
+        new.metadata["as_written"] = _digest(new)
+        if file.exists():
+            try:
+                old = nbformat.read(file, 4)
+            except ValueError:  # damaged, and still the reader's
+                old = nbformat.v4.new_notebook()
+            if old.metadata.get("as_written") == _digest(new):
+                continue
+            if old.metadata.get("as_written") != _digest(old):
+                print(f"Keeping your {file}. Rename it to get the chapter as it now is.")
+                continue
+        nbformat.write(new, file)
+
+
+def _digest(notebook: NotebookNode) -> str:
+    return hashlib.sha256(repr([cell.source for cell in notebook.cells]).encode()).hexdigest()
+
+
+def _without_options(cell: NotebookNode) -> list[NotebookNode]:
+    """The cell, collapsed if the site hides it, and after its caption if it has one."""
+    options, cell.source = markup.split_options(cell.source)
+    caption = options.get("fig-cap")
+    hidden = options.get("echo") is False or options.get("code-fold")
+    cell.metadata.pop("jupyter", None)
+    if hidden and markup.role(cell) != "parameters":
+        purpose = "The figure's code" if caption else "The code behind the text"
+        # Of a collapsed cell, JupyterLab shows the first line.
+        cell.source = f"# {options.get('code-summary', purpose)}\n{cell.source}"
+        cell.metadata["jupyter"] = {"source_hidden": True}
+    if not caption:
+        return [cell]
+    return [new_markdown_cell(f'<a id="{options.get("label")}"></a>**Figure.** {caption}'), cell]
+
+
+def _folded(cells: list[NotebookNode]) -> NotebookNode:
+    """A solution as text, which running the whole notebook does not give away."""
+    title = markup.take_title(cells[0])
+    parts = []
+    for cell in cells:
+        options, source = markup.split_options(cell.source)
+        if options.get("echo") is False and "say(" not in source:
+            continue  # only a check of what the text says
+        parts.append(f"```python\n{source}\n```" if cell.cell_type == "code" else source)
+    body = "\n\n".join(filter(None, parts))
+    return new_markdown_cell(f"<details><summary>{title}</summary>\n\n{body}\n\n</details>")
+
+
+def _link(link: re.Match[str], present: set[str], cited: set[str]) -> str:
+    words, file = link[1], PurePosixPath(link[2])
+    if file.name == "references.bib":
+        cited.update(link[3].split(","))
+        return f"[{words}](#Works-cited)"
+    missing = file.suffix in (".ipynb", ".md") and file.name not in present
+    return words if missing else link[0]
+
+
+def _reference(key: str) -> str:
+    """One line for a work in references.bib, where each field has a line of its own."""
+    bibliography = (CHAPTERS / "references.bib").read_text("utf-8")
+    entry = bibliography.partition(f"{{{key},\n")[2].partition("\n}")[0]
+    field = {name: _plain(text) for name, text in re.findall(r"(\w+) = \{(.*)\},?$", entry, re.M)}
+    authors = ", ".join(author.partition(",")[0] for author in field["author"].split(" and "))
+    address = f"https://doi.org/{field['doi']}" if "doi" in field else field.get("url")
+    title = f"[{field['title']}](<{address}>)" if address else field["title"]
+    place = next((field[name] for name in ("journal", "booktitle") if name in field), None)
+    return f"{authors} ({field['year']}). {title}." + (f" *{place}*." if place else "")
+
+
+def _plain(tex: str) -> str:
+    accented = re.sub(r"\{\\(.)\{?(\w)\}?\}", lambda found: found[2] + ACCENTS[found[1]], tex)
+    return unicodedata.normalize("NFC", re.sub(r"[{}\\]", "", accented))

@@ -1,0 +1,60 @@
+/**
+ * The body of the worker in which Python runs. It is sent there as text, so it may use nothing
+ * from outside itself. Its first message brings the files, and each later one a cell to run.
+ */
+export function serve() {
+  let run;
+
+  /** From gzip in base 64. */
+  function unpack(text) {
+    const letters = atob(text);
+    const bytes = new Uint8Array(letters.length);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+    const { body } = new Response(bytes);
+    return new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  }
+
+  async function start(packed) {
+    const files = new Map(Object.entries(packed).map(([name, text]) => [name, unpack(text)]));
+    const load = async (name) => {
+      const source = new TextDecoder().decode(await files.get(name));
+      return import(`data:text/javascript;charset=utf-8,${encodeURIComponent(source)}`);
+    };
+    // Pyodide asks for its files by address. They are all here, and no request leaves the worker.
+    self.fetch = async (address) => {
+      const name = String(address).split("/").pop();
+      if (!files.has(name)) throw new Error(`Python in the page cannot fetch ${address}`);
+      const headers = { "content-type": "application/wasm" };
+      return new Response(await files.get(name), { headers });
+    };
+    const { loadPyodide } = await load("pyodide.mjs");
+    const createPyodideModule = (await load("pyodide.asm.mjs")).default;
+    const python = await loadPyodide({ indexURL: "http://localhost/", createPyodideModule });
+    python.setStdin({ error: true });
+    for (const name of ["sympy.zip.zst", "book.zip"]) {
+      python.FS.writeFile(`/${name}`, new Uint8Array(await files.get(name)));
+    }
+    files.clear();
+    return python.runPython(`
+      import json, sys
+      from compression import zstd
+      from pathlib import Path
+      Path("/sympy.zip").write_bytes(zstd.decompress(Path("/sympy.zip.zst").read_bytes()))
+      sys.path += ["/sympy.zip", "/book.zip"]
+      import kernel
+      sys.modules["IPython.display"] = kernel.output
+      lambda request, send: kernel.run(json.loads(request), send)
+    `);
+  }
+
+  const send = (kind, text) => postMessage({ kind, text });
+  self.onmessage = async ({ data }) => {
+    try {
+      if (run) run(JSON.stringify(data), send);
+      else run = await start(data);
+      send("done");
+    } catch (error) {
+      send("crashed", String(error));
+    }
+  };
+}
