@@ -1,7 +1,8 @@
 """Time the engines and their peers on one device, and store the rows that the book shows.
 
 steps (default)  microseconds per model-step at batch 64, for every trainer and setting
-race             seconds of a whole training by `native`, now and at the first release
+builds           microseconds per step of `native` for each instruction set, and in Chromium
+trainings        seconds and score of one whole training by `native`, and in Chromium
 protocol         seconds and peak memory of a whole sweep
 precision        bfloat16 against float32, on some cells
 repeat           whether a sweep gives the same numbers twice
@@ -20,7 +21,6 @@ import torch
 from checks import CHECKS
 from job import Job, Trial, pooled
 from joblib import cpu_count
-from race import race
 from rows import machine, store
 
 from dblearn import InputError
@@ -75,11 +75,22 @@ def check(name: str, device: str, preset: str, epochs: int | None, out: Path) ->
     store(out / "checks.csv", rows, ["device", "check"])
 
 
+def time_kernel(name: str, out: Path) -> None:
+    import kernel  # here, since only this needs a browser's driver
+
+    rows = []
+    for row in kernel.MEASURES[name]():
+        print(", ".join(f"{key}: {value}" for key, value in row.items() if value), flush=True)
+        rows.append(row | machine("cpu"))
+    store(out / f"{name}.csv", rows, ["device"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         "./run bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", nargs="?", default="steps", choices=["steps", "race", *CHECKS])
+    choices = ["steps", "builds", "trainings", *CHECKS]
+    parser.add_argument("what", nargs="?", default="steps", choices=choices)
     parser.add_argument("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
     parser.add_argument("--only", nargs="+", choices=ladder.TRAINERS, help="steps: these trainers")
     parser.add_argument("--preset", default="paper", help="the others: the sweep (default: paper)")
@@ -92,11 +103,8 @@ def main() -> None:
     with TemporaryDirectory() as empty:  # so that compilation is timed, and not a cache's hit
         os.environ |= {"TORCHINDUCTOR_CACHE_DIR": empty, "TRITON_CACHE_DIR": empty}
         try:
-            if args.what == "race":
-                rows = [row | machine("cpu") for row in race()]
-                for row in rows:
-                    print("{data}, {vectors}: {before} s at {against}, {now} s now".format(**row))
-                store(args.out / "race.csv", rows, ["device"])
+            if args.what in ("builds", "trainings"):
+                time_kernel(args.what, args.out)
             elif args.what != "steps":
                 check(args.what, device, args.preset, args.epochs, args.out)
             elif not steps(device, args.only, args.out):

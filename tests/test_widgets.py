@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from dblearn import InputError, compare, paper, widgets
-from dblearn.widgets import forecast, grids, rivals, speed
+from dblearn import InputError, compare, load, paper, widgets
+from dblearn.widgets import forecast, grids, rivals, speed, training
 from dblearn.widgets.figure import PAYLOAD, Figure
 from tests.made_up import made_up
 
@@ -68,6 +68,7 @@ def test_the_manual_lists_every_figure_with_its_arguments_and_settings():
         rivals.Disagreement(results, None),
         rivals.Intervals([], [], ""),
         speed.Ladder({"card": []}, 1),
+        training.Training(load(MANUAL.parents[1] / "results" / "paper"), results),
     ]
     theory = [getattr(widgets, name)() for name in widgets.__all__]
     kinds = {kind.__name__ for kind in Figure.__subclasses__()} - {"Figure"}

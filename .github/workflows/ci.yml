@@ -16,10 +16,43 @@ jobs:
       - uses: actions/checkout@v5
       - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
+      - name: Fetch MNIST, so that readers of the site can train on all of it
+        run: ./run python -c "from dblearn.data import load_images; load_images('mnist')"
       - run: ./run book
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _book
+
+  laptop:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - name: Install the wheel
+        run: |
+          python -m pip wheel --no-deps --wheel-dir dist .
+          python -m pip install dist/*.whl
+      - name: Sweep and report, away from the checkout and into files
+        working-directory: ${{ runner.temp }}
+        run: |
+          dblearn sweep --preset quick --device cpu --out cpu > verdict.txt
+          dblearn report cpu > report.txt
+          cat verdict.txt report.txt
+          test -s cpu/report.html
+          python -c "import dblearn; assert dblearn.load('cpu').provenance[0]['engine'] == 'native'"
+      - name: Sweep on whichever device is faster
+        working-directory: ${{ runner.temp }}
+        run: dblearn sweep --cells 0.016:0.874 --epochs 2 --out auto
 
   # Needs Settings > Pages > Source set to "GitHub Actions".
   publish:

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from builder import CHAPTERS, ROOT, BuildError, downloads, live, markup, quarto, search
+from builder import CHAPTERS, ROOT, BuildError, downloads, live, markup, quarto, search, trainer
 from builder.execute import execute_all
 from builder.live import runtime
 from builder.offline import make_self_contained
@@ -96,6 +96,7 @@ def _finish(book: Path, config: dict[str, Any], pages: list[str], repository: st
         raise BuildError(f"Quarto did not write {', '.join(missing)}")
     make_self_contained(book)
     search.install(book, site)
+    trainer.install(book)
     downloads.offer(book, pages, repository)
     (book / MARKER).touch()
 

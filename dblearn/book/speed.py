@@ -16,6 +16,7 @@ PEERS = {
     "compiled": "Grouped, torch.compile",
     "jax": "JAX vmap",
 }
+DATA = {"mnist": "MNIST", "fashion-mnist": "Fashion-MNIST"}
 
 # layer: (places where it is applied, inputs at each, outputs at each)
 LAYERS = {
@@ -43,6 +44,16 @@ def model_steps() -> int:
 
 def read(name: str) -> pd.DataFrame:
     return pd.read_csv(stored.checkout() / "benchmarks" / f"{name}.csv", keep_default_na=False)
+
+
+def latest(name: str) -> pd.DataFrame:
+    """The rows of the device that was timed last."""
+    rows = read(name)
+    return rows[rows.device == rows.device.iloc[-1]]
+
+
+def rounded(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.1f}"
 
 
 def prototype(what: str) -> pd.Series:

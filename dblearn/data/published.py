@@ -29,12 +29,33 @@ def load(name: str) -> Images:
     if name == "mnist-mini":
         sources = [(MINI, key) for key in ("x_train", "y_train", "x_test", "y_test")]
     else:
-        root = Path(os.environ.get("DBLEARN_DATA") or pooch.os_cache("dblearn")).expanduser()
         mirrors, hashes = list(known["mirrors"]), known["sha256"]
-        sources = [(_obtain(root / name, file, hashes, mirrors), "") for file in hashes]
+        sources = [(_obtain(_folder(name), file, hashes, mirrors), "") for file in hashes]
     arrays = [read_array(path, key, Reading()) for path, key in sources]
     pixels, labels = np.concatenate(arrays[::2]), np.concatenate(arrays[1::2], dtype=np.int64)
     return Images(name, pixels[:, None], labels, len(arrays[0]), tuple(known["classes"]))
+
+
+def is_cached(name: str) -> bool:
+    """Whether all four of a data set's files are on the disk, so that `load` downloads nothing."""
+    hashes = PUBLISHED[name]["sha256"]
+    return all(any(_has(hashes[f], path) for path in _copies(_folder(name), f)) for f in hashes)
+
+
+def _has(sha256: str, path: Path) -> bool:
+    with suppress(InputError):
+        return digest(path) == sha256
+    return False
+
+
+def _folder(name: str) -> Path:
+    return Path(os.environ.get("DBLEARN_DATA") or pooch.os_cache("dblearn")).expanduser() / name
+
+
+def _copies(folder: Path, file: str) -> list[Path]:
+    """Packed or not, under a dotted name too, and at any depth, as in torchvision's raw/."""
+    found = folder.rglob(file.replace("-idx", "?idx") + "*")
+    return sorted(path for path in found if path.is_file())
 
 
 def _signals() -> Images:
@@ -49,11 +70,9 @@ def _signals() -> Images:
 def _obtain(folder: Path, file: str, hashes: dict[str, str], mirrors: list[str]) -> Path:
     """A mirror that fails goes to the back of `mirrors`, so the next file does not wait on it."""
     failures = []
-    # Packed or not, under a dotted name too, and at any depth, as in torchvision's raw/.
-    for path in filter(Path.is_file, sorted(folder.rglob(file.replace("-idx", "?idx") + "*"))):
-        with suppress(InputError):
-            if digest(path) == hashes[file]:
-                return path
+    for path in _copies(folder, file):
+        if _has(hashes[file], path):
+            return path
         failures.append(f"{path} is damaged, or is not {folder.name}'s")
         if path == folder / file and path.stat().st_size:
             raise InputError(f"{failures[-1]}: move it away to have it downloaded")

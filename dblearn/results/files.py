@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,12 +16,26 @@ from filelock import FileLock, Timeout
 from dblearn.errors import InputError
 
 FORMAT = 3
+REPLACE_SECONDS = 10
 _UNREADABLE = (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, RuntimeError)
 
 
 class DamagedError(InputError):
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} is damaged; run the same sweep again to redo what it held")
+
+
+def _replace(new: Path, old: Path) -> None:
+    """Windows refuses while another program, such as a report or a virus scanner, reads `old`."""
+    deadline = time.monotonic() + REPLACE_SECONDS
+    while True:
+        try:
+            new.replace(old)
+            return
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
 
 
 @contextmanager
@@ -31,7 +47,7 @@ def atomically(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:

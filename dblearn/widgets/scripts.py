@@ -12,11 +12,17 @@ from dblearn.errors import InputError
 
 SCRIPTS = Path(__file__).parent / "js"
 _IMPORT = re.compile(r'^(import|export) (\{[^}]*\}|\* as \w+|\*|\w+) from "(.+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export (?=(?:const|class|function) (\w+))", re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function\*?) (\w+))", re.MULTILINE)
 
 
 def bundle(script: str) -> str:
-    """An expression whose value is `hosts(draw)` of kit/entry.js, for a path under js/.
+    """An expression whose value is `hosts(draw)` of kit/entry.js, for a path under js/."""
+    modules = linked(SCRIPTS / "kit" / "entry.js", SCRIPTS / script)
+    return f"(([entry, figure]) => entry.hosts(figure.draw))({modules})"
+
+
+def linked(*paths: Path) -> str:
+    """An expression whose value is a list of what each of these modules exports.
 
     Modules would not do: a page opened from disk may not import files, and it would run them
     only after laying itself out, and so jump.
@@ -40,7 +46,7 @@ def bundle(script: str) -> str:
         body, names = _IMPORT.sub(link, _EXPORT.sub("", source)), ",".join(_EXPORT.findall(source))
         return f"(($own) => {{\n{body}\nreturn {{...$own, {names}}}; }})({{}})"
 
-    result = f"{load(SCRIPTS / 'kit' / 'entry.js')}.hosts({load(SCRIPTS / script)}.draw)"
+    result = f"[{', '.join(map(load, paths))}]"
     steps = "".join(f"$.push({module});\n" for module in modules.values())
     return f'(($) => {{ "use strict";\n{steps}return {result}; }})([])'
 

@@ -40,7 +40,7 @@ def test_a_trial_run_trains_what_python_would(tmp_path):
     cells = nbformat.read(tmp_path / "out.ipynb", 4).cells
     outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
     figures = [PAYLOAD.search(output.get("text/html", "")) for output in outputs]
-    heat_map, explorer = (json.loads(found[1])["spec"]["data"] for found in figures if found)
+    heat_map, explorer, _ = (json.loads(found[1])["spec"]["data"] for found in figures if found)
     assert [len(grid["cells"]) for grid in heat_map["grids"]] == [2, 2, 60]  # then the paper's
     assert [len(size["cells"]) for size in explorer["sizes"]] == [2, 2]
     assert "Yours: 4 trainings on mnist-mini" in str(outputs)

@@ -32,7 +32,7 @@ enum { STRIP = 6, SPAN = 2, BLOCK = 8 };
 #elif defined NEON
 enum { STRIP = 4, SPAN = 4, BLOCK = 16 };
 #elif defined SSE
-enum { STRIP = 2, SPAN = 4, BLOCK = 16 };  // some spill, which costs less than twice the loops
+enum { STRIP = 1, SPAN = 8, BLOCK = 16 };  // some spill, which costs less than twice the loops
 #else
 enum { STRIP = 2, SPAN = 4, BLOCK = 8 };
 #endif

@@ -103,6 +103,12 @@ export function mount(draw, host, model, spec, link) {
       schedule();
     });
   }
+  // How a script of the site, such as its trainer, tells the figure of something.
+  root.addEventListener("news", ({ detail }) => {
+    Object.assign(memo, detail.memo);
+    apply(detail.settings ?? {});
+    schedule();
+  });
   watchPointer(picture, apply, (...drag) => dragged(controls, scene, settings(), ...drag));
   redraw();
   const resized = new ResizeObserver(() => picture.clientWidth !== width && schedule());
