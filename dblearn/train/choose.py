@@ -110,7 +110,7 @@ def choose(
 
     if earlier and _may_keep(earlier, devices, options) and (plan := first_that_works([earlier])):
         for usual, *_ in candidates:
-            if usual != earlier:
+            if usual != earlier and task.model is None:  # a user's model has only one engine
                 reasons[usual] = f"this folder keeps to {label(earlier)} unless you name an engine"
         return replace(plan, passed_over=told())
 

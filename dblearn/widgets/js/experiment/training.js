@@ -25,7 +25,7 @@ function judge(score, cell) {
   const ours = Math.abs(score - cell.score) <= cell.reach;
   const paper = Math.abs(score - cell.paper) <= cell.reach;
   const agrees = (holds) => (holds ? "agrees" : "does not agree");
-  const sentence = `That ${agrees(ours)} with our ${percent(cell.score)}, ${ours === paper ? "and" : "but"} ${agrees(paper)} with the paper's ${percent(cell.paper)}, given the ${fmt(cell.reach, 2)} points within which 19 trainings in 20 land.`;
+  const sentence = `That ${agrees(ours)} with our ${percent(cell.score)}, ${ours === paper ? "and" : "but"} ${agrees(paper)} with the paper's ${percent(cell.paper)}. To agree is to come within ${fmt(cell.reach, 2)} points, as 19 trainings in 20 should.`;
   return { sentence, ours, paper };
 }
 
