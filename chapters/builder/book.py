@@ -11,6 +11,7 @@ import yaml
 from builder import CHAPTERS, ROOT, BuildError, downloads, live, markup, quarto, search, trainer
 from builder.execute import execute_all
 from builder.live import runtime
+from builder.live.cells import RUNNABLE
 from builder.offline import make_self_contained
 from dblearn import InputError
 
@@ -33,7 +34,8 @@ def build(
     if only:
         pages = _narrow(config, pages, only)
     quarto.require()
-    python = _python_for_the_page()
+    needs_python = any(Path(page).stem in RUNNABLE for page in pages)
+    python = _python_for_the_page() if needs_python else None
 
     with tempfile.TemporaryDirectory(prefix="dblearn-book-") as folder:
         stage = Path(folder)
@@ -42,7 +44,7 @@ def build(
         print("Rendering with Quarto", flush=True)
         quarto.render(stage, preview=bool(only))
         _finish(stage / "_book", config, pages, repository)
-        if python and runnable:
+        if python:
             live.install(stage / "_book", runnable, python)
         _publish(stage / "_book", out)
 
