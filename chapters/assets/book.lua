@@ -50,6 +50,13 @@ function Inlines(inlines)
   return kept
 end
 
+-- Code in a table stays on one line, unless it is a long command.
+function Code(code)
+  if html and #code.text > 30 and code.text:find(" ") then
+    return pandoc.Span({ code }, { class = "long" })
+  end
+end
+
 function Table(grid)
   for _, column in ipairs(grid.colspecs) do
     column[2] = nil -- pandoc would share the width out evenly

@@ -63,6 +63,7 @@ async function operate() {
   }
   for (const [i, { textContent }] of all(".db-actions button:not(.db-play)").entries()) {
     await after("a slider", controls()[0][1][1]);
+    if (!all(".db-actions button:not(.db-play)")[i]) await reset(); // it had nothing left to do
     const before = figure.dataset.settings;
     await after(textContent, () => all(".db-actions button:not(.db-play)")[i].click());
     if (figure.dataset.settings === before) faults.push(`${textContent} changes nothing`);
