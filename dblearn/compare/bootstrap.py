@@ -3,7 +3,7 @@
 import numpy as np
 
 from dblearn.compare.grid import rows_of
-from dblearn.compare.scoring import models, predictions
+from dblearn.compare.scoring import groups_of, models, predictions
 from dblearn.compare.ttest import RISK
 from dblearn.errors import InputError
 from dblearn.protocol import Cell
@@ -39,9 +39,12 @@ def resample_images(
     said = answers(results, *([a] if b is None else [a, b]), fraction=fraction)
     right = 100 * (said == results.test_labels).mean(axis=1)
     per_image = right[0] if b is None else right[0] - right[1]
-    # Images with the same value are interchangeable, so drawing how many of each is enough.
-    values, counts = np.unique(per_image, return_counts=True)
-    n = len(per_image)
-    means = np.random.default_rng(seed).multinomial(n, counts / n, size=DRAWS) @ values / n
+    # Whole groups are drawn. Those with one total and size are alike, so we draw how many of each.
+    groups = groups_of(results)
+    each = np.column_stack([np.bincount(groups, per_image), np.bincount(groups)])
+    kinds, counts = np.unique(each, axis=0, return_counts=True)
+    drawn = np.random.default_rng(seed).multinomial(len(each), counts / len(each), size=DRAWS)
+    totals, sizes = (drawn @ kinds).T
+    means = totals / sizes
     low, high = np.quantile(means, [RISK / 2, 1 - RISK / 2])
     return float(per_image.mean()), float(low), float(high)

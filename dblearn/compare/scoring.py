@@ -31,16 +31,26 @@ class ByImage:
     """What each model scored on each test image, for the luck of the test set."""
 
     sha256: str  # of the data
-    count: int  # of the test images
+    groups: np.ndarray  # of the test images, numbered from 0; most often each is alone in one
     right: list[np.ndarray | None]  # by model, as in `Results`; empty if the rule has none
     epochs: int  # how many are counted there
 
     def of(self, models: Iterable[int]) -> np.ndarray | None:
-        """Percent, by [model, image]; None unless all these models have it."""
+        """Percent, by [model, group]; None unless all these models have it."""
         rows = [self.right[model] if self.right else None for model in models]
         if any(row is None for row in rows):
             return None
-        return np.array(rows, np.float32) * np.float32(100 / self.epochs)
+        percent = np.array(rows, np.float32) * np.float32(100 / self.epochs)
+        if self.count == len(self.groups):
+            return percent
+        # A group pulls its model's score away from the mean in step with its size.
+        means = percent.mean(axis=1, keepdims=True)
+        pulls = np.array([np.bincount(self.groups, row) for row in percent - means])
+        return means + pulls * self.count / len(self.groups)
+
+    @property
+    def count(self) -> int:
+        return int(self.groups.max()) + 1
 
     def __deepcopy__(self, memo: Any) -> "ByImage":
         return self  # pandas copies a table's `attrs` at every step
@@ -62,6 +72,12 @@ def models(results: Results, fraction: float | None = None) -> pd.DataFrame:
     if fraction is not None and fraction not in held:
         raise InputError(f"no training on fraction {fraction}; these results hold {held}")
     return runs[runs.fraction == (held[-1] if fraction is None else fraction)]
+
+
+def groups_of(results: Results) -> np.ndarray:
+    """A number for each test image, which those that belong together share."""
+    alone = np.arange(len(results.test_labels))
+    return alone if results.test_groups is None else results.test_groups
 
 
 def predictions(results: Results, models: Iterable[int]) -> np.ndarray:
@@ -116,7 +132,9 @@ def scores(
     else:
         right = results.right.get(rule, []) if epoch == last else []
         table = table.assign(ratio=0.0) if results.protocol.repeats else table
-        table.attrs[BY_IMAGE] = ByImage(results.data["sha256"], n_test, right, at.shape[1])
+        table.attrs[BY_IMAGE] = ByImage(
+            results.data["sha256"], groups_of(results), right, at.shape[1]
+        )
     return table.sort_values([*CELL, "fold"], ignore_index=True)
 
 

@@ -151,7 +151,7 @@ def _notes_on_groups(training: np.ndarray | None, test: np.ndarray | None) -> li
         )
     if test is not None:
         notes.append(
-            f"The {len(test):,} test rows are only {test.max() + 1:,} independent sets. An "
-            "interval that counts test rows treats each as independent, and so is too narrow."
+            f"The {len(test):,} test rows are only {test.max() + 1:,} independent sets, "
+            "and intervals allow for that."
         )
     return notes

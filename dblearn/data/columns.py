@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from dblearn.data.column import Column
 from dblearn.data.layout import fits
 from dblearn.data.part import Part, Unlabelled
 from dblearn.data.reading import Reading
+from dblearn.data.sampling import Column
 from dblearn.data.vocabulary import names_rows, natural
 from dblearn.errors import InputError
 
 LABEL_NAMES = ("label", "labels", "target")
-LIKELY_NAMES = ("class", "y", "digit", "category")  # which a feature may have too
+MAYBE_LABEL_NAMES = ("class", "y", "digit", "category")  # a feature could also be called so
 SMALLEST_PICTURE = 16  # pixels
 
 
@@ -23,40 +23,44 @@ class Choice(NamedTuple):
     group: Column | None
 
 
-def decide(table: list[Column], rows: int, part: Part, reading: Reading) -> Choice:
+def choose_columns(table: list[Column], rows: int, part: Part, reading: Reading) -> Choice:
+    """The options settle what they name, then the header's names, and last what the cells hold."""
     group = None
     if isinstance(reading.groups, str):
         group = _find(table, reading.groups, "--groups", part)
-    free = [column for column in table if column is not group and not column.is_idle(rows)]
+    candidates = [column for column in table if column is not group and not column.is_useless(rows)]
     label = None
     if reading.label_column and reading.label_column not in ("first", "last"):
         label = _find(table, reading.label_column, "--label-column", part)
-    pixels = pixel_columns(free, reading)
+    pixels = pixel_columns(candidates, reading)
     if reading.columns:
         features = _listed(table, part, reading)
     else:
-        features = pixels or [c for c in free if c.truth or not (c.text or is_index(c, table))]
-    if len(free) < 3:
+        features = pixels or [
+            c for c in candidates if c.is_boolean or not (c.text or is_index(c, table))
+        ]
+    if len(candidates) < 3:
         raise Unlabelled(f"{part.where} needs a label and at least two columns of numbers")
     if not reading.label_column:
-        label = named_label(free, bool(pixels), part)
+        label = named_label(candidates, bool(pixels), part)
     features = [column for column in features if column not in (label, group)]
-    spare = without(free, [label, *features])
-    if pixels and not reading.columns and _starts_with_index(features, label or spare, reading):
-        free.remove(features.pop(0))
+    non_features = without(candidates, [label, *features])
+    label_is_apart = bool(label or non_features)
+    if pixels and not reading.columns and _starts_with_index(features, label_is_apart, reading):
+        candidates.remove(features.pop(0))
     if reading.label_column in ("first", "last"):
-        label = free[0 if reading.label_column == "first" else -1]
-    label = label or _by_content(free, features, bool(pixels), part, reading)
+        label = candidates[0 if reading.label_column == "first" else -1]
+    label = label or _by_content(candidates, features, bool(pixels), part, reading)
     features = without(features, [label])
     if not reading.columns:
-        _check_doubts(without(free, [label]), features, bool(pixels), table, part)
+        _check_doubts(without(candidates, [label]), features, bool(pixels), table, part)
     if not features:
         raise Unlabelled(f"{part.where} has no columns of numbers beside its label")
 
     if not reading.label_column:
         part.notes.append(f"Took the labels from {label.title}.")
-    if left := without(table, [label, group, *features]):
-        part.notes.append(f"Left out {titles(left)}.")
+    if unused := without(table, [label, group, *features]):
+        part.notes.append(f"Left out {titles(unused)}.")
     return Choice(table, label, _in_order(features, part), group)
 
 
@@ -94,75 +98,82 @@ def _listed(table: list[Column], part: Part, reading: Reading) -> list[Column]:
 
 
 def is_index(column: Column, table: list[Column]) -> bool:
-    """Whether it is how pandas or R saves the rows' index: under no name, before the named ones."""
+    """Whether it is an unnamed leading column, as pandas and R write the rows' index."""
     if column.words.startswith("unnamed "):
         return True
     return not column.name and bool(table[-1].name) and not any(c.name for c in table[: column.at])
 
 
-def pixel_columns(free: list[Column], reading: Reading) -> list[Column]:
+def pixel_columns(candidates: list[Column], reading: Reading) -> list[Column]:
     """The columns of a picture, named alike as pixel0 and pixel1 are. A plain table has none."""
     if (reading.raw and not reading.shape) or 1 in reading.size:
         return []
-    patterns = Counter(column.pattern for column in free)
-    pixels = [column for column in free if patterns[column.pattern] > 2 and not column.text]
-    return pixels if len(pixels) >= max(SMALLEST_PICTURE, len(free) / 2) else []
+    patterns = Counter(column.pattern for column in candidates)
+    pixels = [column for column in candidates if patterns[column.pattern] > 2 and not column.text]
+    return pixels if len(pixels) >= max(SMALLEST_PICTURE, len(candidates) / 2) else []
 
 
-def _starts_with_index(pixels: list[Column], has_label: object, reading: Reading) -> bool:
+def _starts_with_index(pixels: list[Column], label_is_apart: bool, reading: Reading) -> bool:
     """Whether the first column differs in every row, and is one too many for a picture."""
-    count = len(pixels) if has_label else len(pixels) - 1
+    count = len(pixels) if label_is_apart else len(pixels) - 1
     one_too_many = fits(count - 1, reading) and not fits(count, reading)
     return pixels[0].at == 0 and pixels[0].distinct and one_too_many
 
 
-def named_label(free: list[Column], picture: bool, part: Part) -> Column | None:
+def named_label(candidates: list[Column], picture: bool, part: Part) -> Column | None:
     """The column that the header calls the label, if it calls any so."""
-    names = {column.words for column in free}
-    named = [column for column in free if column.words in LABEL_NAMES + LIKELY_NAMES]
-    if "x" in names and ("z" in names or len(named) > 1):  # then y is a coordinate or a letter
+    names = {column.words for column in candidates}
+    named = [column for column in candidates if column.words in LABEL_NAMES + MAYBE_LABEL_NAMES]
+    if "x" in names and ("z" in names or len(named) > 1):  # beside x, y is probably a feature
         named = [column for column in named if column.words != "y"]
-    if len(named) == 1 and named[0].words in LIKELY_NAMES and not picture:
-        rivals = free if "x" in names else [free[0], free[-1]]
+    if len(named) == 1 and named[0].words in MAYBE_LABEL_NAMES and not picture:
+        rivals = candidates if "x" in names else [candidates[0], candidates[-1]]
         named += [column for column in without(rivals, named) if column.is_like_classes()]
     if len(named) > 1:
-        raise _which(named, part)
+        raise _ambiguous_label(named, part)
     return named[0] if named else None
 
 
 def _by_content(
-    free: list[Column], features: list[Column], picture: bool, part: Part, reading: Reading
+    candidates: list[Column], features: list[Column], picture: bool, part: Part, reading: Reading
 ) -> Column:
     """The only column that can be the label."""
-    ends, spare = [free[0], free[-1]], without(free, features)
+    ends, non_features = [candidates[0], candidates[-1]], without(candidates, features)
     if reading.raw and not picture:
-        found = [column for column in free if column.text or column.whole]
+        found = [column for column in candidates if column.text or column.whole]
         if len(found) == 1 and found[0] in ends and found[0].is_like_classes():
             return found[0]
-        raise _which(found or ends, part)
-    if not spare and fits(len(features), reading) and not fits(len(features) - 1, reading):
+        raise _ambiguous_label(found or ends, part)
+    if not non_features and fits(len(features), reading) and not fits(len(features) - 1, reading):
         raise Unlabelled(
             f"{part.where} has no labels: its {len(features):,} columns of numbers make a whole "
             "image; if one of them is the label, give --label-column and --shape"
         )
-    found = spare or [column for column in ends if column.whole]
-    if not spare and found == ends:
-        white = max(column.values.max(initial=0) for column in free[1:-1] or ends)
-        found = [one for one, other in (ends, ends[::-1]) if _is_label_beside(one, other, white)]
+    found = non_features or [column for column in ends if column.whole]
+    if not non_features and found == ends:
+        first, last = ends
+        brightest = max(column.values.max(initial=0) for column in candidates[1:-1] or ends)
+        if _is_label_beside(first, last, brightest):
+            return first
+        if _is_label_beside(last, first, brightest):
+            return last
     if len(found) != 1:
-        raise _which(found or ends, part)
+        raise _ambiguous_label(found or ends, part)
     return found[0]
 
 
-def _is_label_beside(label: Column, pixel: Column, white: float) -> bool:
+def _is_label_beside(label: Column, pixel: Column, brightest: float) -> bool:
     """Whether `label` is numbered as classes are, while `pixel` is clearly a pixel."""
-    top = pixel.values.max()
-    rich = top > label.values.max() and (len(pixel.values) > len(label.values) or 2 * top > white)
-    plausible = top < 2 * white and (pixel.steady or rich)
-    return plausible and label.is_numbered() and not pixel.is_numbered()
+    if not label.is_numbered() or pixel.is_numbered():
+        return False
+    peak = pixel.values.max()
+    varied_or_bright = len(pixel.values) > len(label.values) or peak > brightest / 2
+    unlike_the_label = peak > label.values.max() and varied_or_bright
+    in_the_pixels_range = peak < 2 * brightest
+    return in_the_pixels_range and (pixel.nearly_constant or unlike_the_label)
 
 
-def _which(candidates: list[Column], part: Part) -> InputError:
+def _ambiguous_label(candidates: list[Column], part: Part) -> InputError:
     options = titles(candidates, " or ")
     return InputError(f"{part.where}: labels could be in {options}; give --label-column")
 
@@ -170,7 +181,7 @@ def _which(candidates: list[Column], part: Part) -> InputError:
 def _check_doubts(
     others: list[Column], features: list[Column], picture: bool, table: list[Column], part: Part
 ) -> None:
-    """Refuse to use what may only name rows, and to leave out what may be a feature."""
+    """Raise if a column may be an identifier, or if one that is left out may be a feature."""
     doubts = {}
     for column in others:
         if is_index(column, table):
@@ -179,14 +190,15 @@ def _check_doubts(
             doubts[column] = "may name rows that belong together; if so, give it as --groups"
         elif picture:
             continue  # what is no pixel cannot be part of a picture
-        elif column.text and not column.truth:
+        elif column.text and not column.is_boolean:
             doubts[column] = (
                 f"holds text such as {max(column.counts)[:20]!r}; code it as numbers, or give it "
                 "as --label-column, or as --groups if it names rows that belong together"
             )
         elif column.may_number_rows():
-            doubts[column] = "may only number the rows; if it is a feature, list it in --columns"
-    for column, doubt in doubts.items():
+            doubts[column] = "may be just a row number; if it is a feature, list it in --columns"
+    if doubts:
+        column, doubt = next(iter(doubts.items()))
         raise InputError(
             f"{part.where}: {column.title} {doubt}. To go without {titles(list(doubts))}, "
             f"give --columns {_ranges(without(features, list(doubts)))}"
@@ -202,9 +214,10 @@ def _ranges(columns: list[Column]) -> str:
 
 
 def _in_order(features: list[Column], part: Part) -> list[Column]:
-    """Columns whose names differ in just one number go by it, even if sorted as text."""
+    """Put pixel2 before pixel10, if the names differ in nothing but one number."""
     patterns = {column.pattern for column in features}
-    if len(patterns) > 1 or patterns.pop().count("0") != 1:
+    numbers_in_name = features[0].pattern.count("0")  # a pattern writes each number as 0
+    if len(patterns) > 1 or numbers_in_name != 1:
         return features
     ordered = sorted(features, key=lambda column: natural(column.name.casefold()))
     if ordered != features:

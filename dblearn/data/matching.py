@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from dblearn.data.column import Column
 from dblearn.data.columns import (
     Choice,
-    decide,
+    choose_columns,
     is_index,
     named_label,
     pixel_columns,
@@ -15,6 +14,7 @@ from dblearn.data.columns import (
 from dblearn.data.labels import class_name
 from dblearn.data.part import Part, Unlabelled, some
 from dblearn.data.reading import Reading
+from dblearn.data.sampling import Column
 from dblearn.errors import InputError
 
 
@@ -34,7 +34,7 @@ def follow(table: list[Column], rows: int, train: Part, part: Part, reading: Rea
         raise Unlabelled(f"{part.where} has no labels")
     if not pixel_columns(known.table, reading):  # a picture's pixels have an order of their own
         raise InputError(f"{part.where} has other columns than {train.where}; lay them out alike")
-    return decide(table, rows, part, reading)
+    return choose_columns(table, rows, part, reading)
 
 
 def _by_names(table: list[Column]) -> dict[tuple[str, int], Column]:
@@ -53,7 +53,7 @@ def _matched(table: list[Column], twins: dict, rows: int, train: Part, part: Par
     if missing := [column.name for column in known.features if not twins[column]]:
         raise InputError(f"{part.where} lacks the columns {some(missing)} of {train.where}")
     extra = without(table, list(twins.values()))
-    free = [column for column in extra if not (column.is_idle(rows) or is_index(column, table))]
+    free = [column for column in extra if not (column.is_useless(rows) or is_index(column, table))]
     if not (twins[known.label] or free):
         raise Unlabelled(f"{part.where} has no labels")
     label = twins[known.label] or named_label(free, True, part)

@@ -14,12 +14,12 @@ from statistics import mode
 import numpy as np
 
 from dblearn.data.binary import digest, unpacked
-from dblearn.data.column import TRUTH, Column
-from dblearn.data.columns import decide
+from dblearn.data.columns import choose_columns
 from dblearn.data.labels import NO_VALUE, number
 from dblearn.data.matching import follow
 from dblearn.data.part import NoData, Part, some
 from dblearn.data.reading import MAX_PIXELS, Reading
+from dblearn.data.sampling import TRUTH, Column
 from dblearn.errors import InputError
 
 SEPARATORS = "\t;|, "  # a comma may be a decimal one, so it is tried late
@@ -65,9 +65,9 @@ def read(copies: list[Path], train: Part | None, reading: Reading) -> Part:
     if train:
         part.columns = follow(table, count, train, part, reading)
     else:
-        part.columns = decide(table, count, part, reading)
+        part.columns = choose_columns(table, count, part, reading)
     _, label, chosen, group = part.columns
-    truths = [column.at for column in chosen if column.truth]
+    truths = [column.at for column in chosen if column.is_boolean]
     marked = (cell for column in chosen for cell in column.counts if "," in cell)
     commas = any(number(cell) is not None and not GROUPED.fullmatch(cell) for cell in marked)
     for row, cells in rows():

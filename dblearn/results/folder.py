@@ -131,6 +131,7 @@ class Folder:
         protocol = spanning(asked.requests, runs)
         self.check(protocol, asked.data["sha256"])
         models = [self.rows[run] for run in runs]
+        header = next(iter(self.headers.values()))
         records = _records(models)
         numbers = {name: number for number, name in enumerate(records)}
         table = pd.DataFrame(runs).assign(
@@ -143,7 +144,8 @@ class Folder:
             data=asked.data,
             runs=table,
             predictions=_predictions(models),
-            test_labels=next(iter(self.headers.values()))["test_labels"],
+            test_labels=header["test_labels"],
+            test_groups=header["test_groups"],
             provenance=list(records.values()),
             missing=asked.owed(self.rows),
             folder=self.path,

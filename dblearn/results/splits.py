@@ -22,10 +22,11 @@ Row = dict[str, Any]  # one model: all of the above, and its provenance
 
 
 def read(path: Path) -> tuple[dict[str, Any], dict[Run, Row]]:
-    """The file's header, with the test labels added, and its models."""
+    """The file's header, with the test images' labels and groups added, and its models."""
     with reading(path) as file, np.load(file) as archive:
         header = parse_header(archive["header"].tobytes(), path)
         header["test_labels"] = archive["test_labels"].astype(np.int64)
+        header["test_groups"] = archive.get("test_groups")
         header.setdefault("digest", None)  # formats 1 and 2 have none
         rows = [{name: header[name] for name in _OF_SPLIT} for _ in header["models"]]
         for name in (*HISTORY, *_BY_IMAGE):
@@ -65,6 +66,8 @@ def write(folder: Path, rows: Mapping[Run, Row], protocol: Protocol, images: Ima
     }
     label_type = np.min_scalar_type(len(images.classes))
     arrays["test_labels"] = images.labels[images.train :].astype(label_type)
+    if images.test_groups is not None:
+        arrays["test_groups"] = images.test_groups
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with atomically(folder / f"fraction-{fraction}_{protocol.unit}-{fold}.npz") as file:
         np.savez_compressed(file, **arrays)

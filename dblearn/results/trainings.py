@@ -33,6 +33,7 @@ class Results:
     source: dict[str, Any] = field(default_factory=dict)
     requests: tuple[Request, ...] = ()  # what each call asked of the folder
     notes: tuple[str, ...] = ()  # on the model; those on the data are in `data`
+    test_groups: np.ndarray | None = None  # a number for each test image, if some belong together
     # By rule, then model: for each test image, in how many of the epochs scored it was right.
     right: dict[str, list[np.ndarray | None]] = field(default_factory=dict)
 

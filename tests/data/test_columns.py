@@ -62,7 +62,7 @@ def test_true_and_false_are_one_and_zero(read):
     [
         ("smoker", np.where(SHUFFLED > 99, "yes", "no"), "holds text such as 'yes'"),
         ("weight", [f"{i} kg" for i in SHUFFLED], "holds text"),
-        ("serial", SHUFFLED, "may only number the rows"),
+        ("serial", SHUFFLED, "may be just a row number"),
         ("patient_id", SHUFFLED // 9, "may name rows that belong together.*--groups"),
         ("subject", [f"S{i // 9}" for i in SHUFFLED], "may name rows that belong.*--groups"),
     ],
@@ -83,7 +83,7 @@ def test_a_listed_column_is_a_feature_whatever_it_looks_like(read):
 
 
 def test_a_shuffled_index_without_a_header_is_a_question(read):
-    with pytest.raises(InputError, match=r"column 1 may only number the rows.*--columns 2-4"):
+    with pytest.raises(InputError, match=r"column 1 may be just a row number.*--columns 2-4"):
         read(PLAIN.set_axis(SHUFFLED), index=True, header=False, label_column="last")
 
 

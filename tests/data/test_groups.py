@@ -39,7 +39,7 @@ def test_copies_stay_together():
     assert_apart(images)
     described = images.describe()
     assert described["groups"] + described["test_groups"] == 60
-    assert noted(images, "is too narrow")
+    assert noted(images, "independent sets")
     assert load_images((COPIES, LABELS), copies="no").groups is None
 
 

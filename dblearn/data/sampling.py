@@ -23,20 +23,22 @@ class Column:
         others = self.counts.keys() - numbers.keys()
         self.texts = sorted(cell for cell in others if cell and not NO_VALUE.fullmatch(cell))
         self.text = sum(map(self.counts.__getitem__, self.texts)) > len(cells) / 2 or not numbers
-        self.truth = bool(self.texts) and all(cell.lower() in TRUTH for cell in self.texts)
+        self.is_boolean = bool(self.texts) and all(cell.lower() in TRUTH for cell in self.texts)
         self.distinct = len(self.counts) == len(cells) > 2
-        self.steady = max(self.counts.values()) >= 0.9 * len(cells)  # as a corner pixel may be
+        self.nearly_constant = max(self.counts.values()) >= 0.9 * len(
+            cells
+        )  # as a corner pixel may be
         self.whole = len(self.values) > 1 and not (self.values % 1).any()
 
     def is_numbered(self) -> bool:
         """As classes are: from 0 or 1, without a gap."""
         unbroken = self.whole and np.ptp(self.values) + 1 == len(self.values) < 200
-        return unbroken and self.values.min() in (0, 1) and not self.steady
+        return unbroken and self.values.min() in (0, 1) and not self.nearly_constant
 
     def is_like_classes(self) -> bool:
         return self.text or self.is_numbered()
 
-    def is_idle(self, rows: int) -> bool:
+    def is_useless(self, rows: int) -> bool:
         """Whether it can be neither feature nor label: it names the `rows`, or is one word."""
         if not self.distinct:
             return self.text and len(self.counts) == 1
