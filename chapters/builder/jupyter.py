@@ -55,7 +55,7 @@ def refresh(folder: Path) -> None:
         if file.exists():
             try:
                 old = nbformat.read(file, 4)
-            except ValueError:  # damaged, and still the reader's
+            except (ValueError, nbformat.ValidationError):  # damaged, and still the reader's
                 old = nbformat.v4.new_notebook()
             if old.metadata.get("as_written") == _digest(new):
                 continue

@@ -58,7 +58,8 @@ def test_any_two_cells_are_compared_as_python_compares_them(reader):
             assert found == pytest.approx(wanted, abs=1e-6, nan_ok=True), (a, b)
             assert values["verdict"] == d.verdict
             assert d.words.startswith(values["words"]) and values["words"] in figure.note
-            assert d.folds == 1 or f"from {signed(d.low)}" in figure.note
+            if d.folds > 1:  # an end that would print as zero gets a third decimal
+                assert any(f"from {signed(d.low, digits)} " in figure.note for digits in (2, 3))
             seen.add(d.verdict)
     assert seen == {"better", "worse", "equivalent", "undecided"}
 
@@ -148,7 +149,8 @@ def test_grids_against_the_step_share_their_axis(reader):
     figure = reader.figure(StepCollapse({"low": grid, "high": grid + 2}))
     before = figure.labels
     figure.click("high")
-    assert figure.settings["grid"] == 1 and figure.labels == before
+    assert figure.settings["grid"] == 1
+    assert set(figure.labels) ^ set(before) == {"low", "high"}  # the key names the one behind
 
 
 def test_a_short_logarithmic_axis_has_several_ticks(reader):
