@@ -15,9 +15,9 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: mamba-org/setup-micromamba@v3
-      - run: .ci/run
-      - name: Fetch MNIST, so that readers of the site can train on all of it
+      - name: Fetch MNIST, to verify the stored runs and so that readers can train on all of it
         run: ./run python -c "from dblearn.data import load_images; load_images('mnist')"
+      - run: .ci/run
       - run: ./run book
       - uses: actions/upload-pages-artifact@v5
         with:
