@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dblearn import compare, paper
 from dblearn.book import speed, stored
-from dblearn.book.grids import FIGURE_3, on_plateau
+from dblearn.book.experiment import FIGURE_3, on_plateau
 from dblearn.compare.scoring import places
 from dblearn.presets import PILOT
 from dblearn.theory.ledger import RECORDS, Status

@@ -11,7 +11,7 @@ import torch
 
 from dblearn import compare, paper, widgets
 from dblearn.book import stored
-from dblearn.book.grids import FIGURE_3, on_plateau
+from dblearn.book.experiment import FIGURE_3, on_plateau
 from dblearn.theory import bayes, chains, heavy_ball, logs, rescaling
 from dblearn.theory.constants import GOLDEN, LEARNING_RATE, MOMENTUM
 from dblearn.widgets import forecast, grids, rivals
