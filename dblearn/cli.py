@@ -135,7 +135,7 @@ def _parser() -> argparse.ArgumentParser:
     verify = command("verify", _verify, "retrain a sample of a run, and compare it with the record")
     verify.add_argument("folder", metavar="DIR", help="a folder, or a stored run such as paper")
     verify.add_argument("other", metavar="OTHER", nargs="?", help="compare with this run instead")
-    verify.add_argument("--full", action="store_true", help="every epoch, not the first two")
+    verify.add_argument("--full", action="store_true", help="every epoch, not the first one or two")
     verify.add_argument("--sample", help="how many trainings (default: about a minute's worth)")
     for name in "data", "model", "engine":
         verify.add_argument(_flag(name), help="as for sweep (default: the run's own)")

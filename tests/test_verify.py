@@ -97,6 +97,10 @@ def test_an_altered_copy_differs(run, engine, change, capsys):
     assert capsys.readouterr().out.startswith("Result: differs")
 
 
+def test_cells_that_the_sample_missed_are_counted(run):
+    assert "1 of the 2 cells" in str(dblearn.verify(run, sample=1))
+
+
 def test_a_later_epoch_is_checked_only_in_full(run):
     alter(run, add("loss", 2, 0.02))
     assert dblearn.verify(run).outcome == "identical"

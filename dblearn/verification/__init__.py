@@ -19,7 +19,6 @@ from dblearn.verification.outcome import Verification
 from dblearn.verification.retraining import Retrainer
 
 Location = str | os.PathLike[str]
-FIRST_EPOCHS = 2
 
 
 def verify(
@@ -35,7 +34,7 @@ def verify(
 ) -> Verification:
     """Check a sweep's folder, or a stored run by its name, and change nothing in it.
 
-    Its records are checked against each other. Then trainings are done again for their first two
+    Its records are checked against each other. Then trainings are done again for their first
     epochs, or in `full`: as many as fit in a minute, or `sample` of them. Given an `other` folder,
     the trainings that both hold are compared instead. Give `data` or `model` if they have moved,
     or came as Python objects.
@@ -67,7 +66,7 @@ def verify(
             checked.unchecked.append("Nothing was retrained, since the records already disagree.")
         else:
             records.check_against_data(stored, retrainer.task, checked)
-            epochs = results.protocol.epochs if asked["full"] else FIRST_EPOCHS
+            epochs = results.protocol.epochs if asked["full"] else None
             twins.retrained(stored, retrainer, epochs, asked.get("sample"), checked)
     return checked
 

@@ -52,11 +52,20 @@ class Gap(NamedTuple):
 
 
 def retrained(
-    folder: Folder, retrainer: Retrainer, epochs: int, sample: int | None, checked: Verification
+    folder: Folder,
+    retrainer: Retrainer,
+    epochs: int | None,
+    sample: int | None,
+    checked: Verification,
 ) -> None:
+    """By default for two epochs, or for one if that is what it takes to reach every cell."""
     workers = retrainer.workers
     setup = workers.plan.setup
-    checked.epochs = min(epochs, checked.epochs_stored)
+    cells = {run.cell for run in folder.rows}
+    images = np.mean([row["n_train"] for row in folder.rows.values()])
+    epoch_seconds = len(cells) * images * workers.plan.train_seconds / workers.count
+    first_epochs = 2 if sample or 2 * epoch_seconds < SECONDS else 1
+    checked.epochs = min(epochs or first_epochs, checked.epochs_stored)
     checked.twins = f"new ones by the {setup.engine} engine ({setup.device}, {setup.precision})"
     waiting = _spread_out(sorted(folder.rows))[:sample]
     at_once, start = workers.count * workers.plan.group, monotonic()
@@ -65,6 +74,9 @@ def retrained(
         fresh = dict(zip(runs, retrainer.train(runs, checked.epochs), strict=True))
         for run, twin in fresh.items():
             _judge(run, folder.rows[run], twin, retrainer, checked)
+    done = [*checked.identical, *checked.within_rounding, *checked.differing]
+    if untried := cells - {run.cell for run in done}:
+        checked.unchecked.append(f"Any training of {len(untried)} of the {len(cells)} cells.")
 
 
 def in_both(
