@@ -1,11 +1,11 @@
 """Which columns of a table hold the features, which the label, and which the groups."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from dblearn.data.layout import fits
 from dblearn.data.part import Part, Unlabelled
+from dblearn.data.pixels import pixel_columns, possible_labels, starts_with_index
 from dblearn.data.reading import Reading
 from dblearn.data.sampling import Column
 from dblearn.data.vocabulary import names_rows, natural
@@ -13,7 +13,6 @@ from dblearn.errors import InputError
 
 LABEL_NAMES = ("label", "labels", "target")
 MAYBE_LABEL_NAMES = ("class", "y", "digit", "category")  # a feature could also be called so
-SMALLEST_PICTURE = 16  # pixels
 
 
 class Choice(NamedTuple):
@@ -29,31 +28,26 @@ def choose_columns(table: list[Column], rows: int, part: Part, reading: Reading)
     if isinstance(reading.groups, str):
         group = _find(table, reading.groups, "--groups", part)
     candidates = [column for column in table if column is not group and not column.is_useless(rows)]
-    label = None
-    if reading.label_column and reading.label_column not in ("first", "last"):
-        label = _find(table, reading.label_column, "--label-column", part)
-    pixels = pixel_columns(candidates, reading)
-    if reading.columns:
-        features = _listed(table, part, reading)
-    else:
-        features = pixels or [
-            c for c in candidates if c.is_boolean or not (c.text or is_index(c, table))
-        ]
     if len(candidates) < 3:
         raise Unlabelled(f"{part.where} needs a label and at least two columns of numbers")
+    pixels = pixel_columns(candidates, reading)
+    picture = bool(pixels)
+
+    label = None
     if not reading.label_column:
-        label = named_label(candidates, bool(pixels), part)
-    features = [column for column in features if column not in (label, group)]
-    non_features = without(candidates, [label, *features])
-    label_is_apart = bool(label or non_features)
-    if pixels and not reading.columns and _starts_with_index(features, label_is_apart, reading):
-        candidates.remove(features.pop(0))
-    if reading.label_column in ("first", "last"):
-        label = candidates[0 if reading.label_column == "first" else -1]
-    label = label or _by_content(candidates, features, bool(pixels), part, reading)
+        label = named_label(candidates, picture, part)
+    elif reading.label_column not in ("first", "last"):
+        label = _find(table, reading.label_column, "--label-column", part)
+    listed = _listed(table, part, reading)
+    features = without(listed or pixels or _numeric(candidates, table), [label, group])
+    if picture and not listed:
+        label_is_apart = bool(label or without(candidates, features))
+        if starts_with_index(features, label_is_apart, reading):
+            candidates.remove(features.pop(0))
+    label = label or _unnamed_label(candidates, features, picture, part, reading)
     features = without(features, [label])
-    if not reading.columns:
-        _check_doubts(without(candidates, [label]), features, bool(pixels), table, part)
+    if not listed:
+        _check_doubts(without(candidates, [label]), features, picture, table, part)
     if not features:
         raise Unlabelled(f"{part.where} has no columns of numbers beside its label")
 
@@ -97,27 +91,15 @@ def _listed(table: list[Column], part: Part, reading: Reading) -> list[Column]:
     return [table[at] for at in sorted(places)]
 
 
+def _numeric(candidates: list[Column], table: list[Column]) -> list[Column]:
+    return [c for c in candidates if c.is_boolean or not (c.text or is_index(c, table))]
+
+
 def is_index(column: Column, table: list[Column]) -> bool:
     """Whether it is an unnamed leading column, as pandas and R write the rows' index."""
     if column.words.startswith("unnamed "):
         return True
     return not column.name and bool(table[-1].name) and not any(c.name for c in table[: column.at])
-
-
-def pixel_columns(candidates: list[Column], reading: Reading) -> list[Column]:
-    """The columns of a picture, named alike as pixel0 and pixel1 are. A plain table has none."""
-    if (reading.raw and not reading.shape) or 1 in reading.size:
-        return []
-    patterns = Counter(column.pattern for column in candidates)
-    pixels = [column for column in candidates if patterns[column.pattern] > 2 and not column.text]
-    return pixels if len(pixels) >= max(SMALLEST_PICTURE, len(candidates) / 2) else []
-
-
-def _starts_with_index(pixels: list[Column], label_is_apart: bool, reading: Reading) -> bool:
-    """Whether the first column differs in every row, and is one too many for a picture."""
-    count = len(pixels) if label_is_apart else len(pixels) - 1
-    one_too_many = fits(count - 1, reading) and not fits(count, reading)
-    return pixels[0].at == 0 and pixels[0].distinct and one_too_many
 
 
 def named_label(candidates: list[Column], picture: bool, part: Part) -> Column | None:
@@ -134,43 +116,28 @@ def named_label(candidates: list[Column], picture: bool, part: Part) -> Column |
     return named[0] if named else None
 
 
-def _by_content(
+def _unnamed_label(
     candidates: list[Column], features: list[Column], picture: bool, part: Part, reading: Reading
 ) -> Column:
-    """The only column that can be the label."""
-    ends, non_features = [candidates[0], candidates[-1]], without(candidates, features)
+    """The end that --label-column gives, or else the only column that can be the label."""
+    ends = {"first": candidates[0], "last": candidates[-1]}
+    if reading.label_column:
+        return ends[reading.label_column]
     if reading.raw and not picture:
         found = [column for column in candidates if column.text or column.whole]
-        if len(found) == 1 and found[0] in ends and found[0].is_like_classes():
+        if len(found) == 1 and found[0] in ends.values() and found[0].is_like_classes():
             return found[0]
-        raise _ambiguous_label(found or ends, part)
-    if not non_features and fits(len(features), reading) and not fits(len(features) - 1, reading):
+        raise _ambiguous_label(found or list(ends.values()), part)
+    found = without(candidates, features)
+    if not found and fits(len(features), reading) and not fits(len(features) - 1, reading):
         raise Unlabelled(
             f"{part.where} has no labels: its {len(features):,} columns of numbers make a whole "
             "image; if one of them is the label, give --label-column and --shape"
         )
-    found = non_features or [column for column in ends if column.whole]
-    if not non_features and found == ends:
-        first, last = ends
-        brightest = max(column.values.max(initial=0) for column in candidates[1:-1] or ends)
-        if _is_label_beside(first, last, brightest):
-            return first
-        if _is_label_beside(last, first, brightest):
-            return last
+    found = found or possible_labels(candidates)
     if len(found) != 1:
-        raise _ambiguous_label(found or ends, part)
+        raise _ambiguous_label(found or list(ends.values()), part)
     return found[0]
-
-
-def _is_label_beside(label: Column, pixel: Column, brightest: float) -> bool:
-    """Whether `label` is numbered as classes are, while `pixel` is clearly a pixel."""
-    if not label.is_numbered() or pixel.is_numbered():
-        return False
-    peak = pixel.values.max()
-    varied_or_bright = len(pixel.values) > len(label.values) or peak > brightest / 2
-    unlike_the_label = peak > label.values.max() and varied_or_bright
-    in_the_pixels_range = peak < 2 * brightest
-    return in_the_pixels_range and (pixel.nearly_constant or unlike_the_label)
 
 
 def _ambiguous_label(candidates: list[Column], part: Part) -> InputError:

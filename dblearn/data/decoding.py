@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -15,29 +16,24 @@ from dblearn.errors import InputError
 DAMAGE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 
 
+class Header(NamedTuple):
+    size: tuple[int, int]  # height and width, once upright
+    mode: str  # Pillow's L, LA, RGB or RGBA; or I or F, for values wider than a byte
+
+
 def decode(parts: list[Part], reading: Reading) -> list[Part]:
     """Replaces the pictures of each part by an array, all of one size and mode."""
     pictures = [picture for part in parts for picture in part.pixels]
-    sizes: Counter[tuple[int, ...]] = Counter()
-    modes = set()
-    trained: Counter[tuple[int, ...]] = Counter()  # the sizes of the training part
-    for i, picture in enumerate(pictures):  # headers alone, so that limits hold before decoding
-        with suppress(*DAMAGE), _opened(picture) as image:
-            turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
-            size = image.size if turned else (image.height, image.width)
-            sizes[size] += 1
-            trained[size] += i < len(parts[0].pixels)
-            base = "L" if image.mode in ("1", "L", "LA") else "RGB"
-            wide = image.mode[0] in "IF"
-            modes.add(image.mode[0] if wide else base + "A" * image.has_transparency_data)
+    headers = [[_header(picture) for picture in part.pixels] for part in parts]
+    readable = [header for part in headers for header in part if header]
+    trained = Counter(header.size for header in headers[0] if header)
     height, width = reading.size or max(trained, key=trained.__getitem__, default=(1, 1))
-    wide = bool(modes & {"I", "F"})
-    mode = "F" if wide else "RGB" if modes & {"RGB", "RGBA"} else "L"
-    mode += "A" if not wide and modes & {"LA", "RGBA"} else ""
+    modes = {header.mode for header in readable}
+    mode = _common_mode(modes)
     shape = len(pictures), len(mode), height, width
     reading.check_size(parts[0].where, shape)
 
-    pixels = np.empty(shape, np.float32 if wide else np.uint8)
+    pixels = np.empty(shape, np.float32 if mode == "F" else np.uint8)
     broken = []
     for i, picture in enumerate(pictures):
         try:
@@ -50,15 +46,34 @@ def decode(parts: list[Part], reading: Reading) -> list[Part]:
         more = f". Nor can {some(picture for picture, _ in broken[1:])}" if broken[1:] else ""
         raise InputError("{} cannot be read as an image: {}".format(*broken[0]) + more)
 
-    if scaled := len(pictures) - sizes[height, width]:
+    if scaled := sum(header.size != (height, width) for header in readable):
         why = "" if reading.size else ", the commonest size (--shape sets another)"
         parts[0].notes.append(
             f"Scaled {scaled:,} of {len(pictures):,} images to {height}x{width}{why}."
         )
     for part, piece in zip(parts, np.split(pixels, [len(parts[0].pixels)]), strict=False):
         part.pixels, part.channels_first = piece, True
-        part.white = None if "F" in modes else 65535 if wide else 255
+        part.white = None if "F" in modes else 65535 if "I" in modes else 255
     return parts
+
+
+def _header(picture: Path | Image.Image) -> Header | None:
+    """Read without decoding, so that the limits hold first. None if it is damaged."""
+    with suppress(*DAMAGE), _opened(picture) as image:
+        turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
+        size = image.size if turned else (image.height, image.width)
+        if image.mode[0] in "IF":
+            return Header(size, image.mode[0])
+        colours = "L" if image.mode in ("1", "L", "LA") else "RGB"
+        return Header(size, colours + "A" * image.has_transparency_data)
+    return None
+
+
+def _common_mode(modes: set[str]) -> str:
+    if modes & {"I", "F"}:
+        return "F"
+    colours = "RGB" if modes & {"RGB", "RGBA"} else "L"
+    return colours + ("A" if modes & {"LA", "RGBA"} else "")
 
 
 def _fitted(image: Image.Image, mode: str, height: int, width: int) -> np.ndarray:

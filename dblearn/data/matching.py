@@ -2,17 +2,10 @@
 
 from collections import Counter
 
-from dblearn.data.columns import (
-    Choice,
-    choose_columns,
-    is_index,
-    named_label,
-    pixel_columns,
-    titles,
-    without,
-)
+from dblearn.data.columns import Choice, choose_columns, is_index, named_label, titles, without
 from dblearn.data.labels import class_name
 from dblearn.data.part import Part, Unlabelled, some
+from dblearn.data.pixels import pixel_columns
 from dblearn.data.reading import Reading
 from dblearn.data.sampling import Column
 from dblearn.errors import InputError

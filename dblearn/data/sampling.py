@@ -25,9 +25,7 @@ class Column:
         self.text = sum(map(self.counts.__getitem__, self.texts)) > len(cells) / 2 or not numbers
         self.is_boolean = bool(self.texts) and all(cell.lower() in TRUTH for cell in self.texts)
         self.distinct = len(self.counts) == len(cells) > 2
-        self.nearly_constant = max(self.counts.values()) >= 0.9 * len(
-            cells
-        )  # as a corner pixel may be
+        self.nearly_constant = max(self.counts.values()) >= 0.9 * len(cells)
         self.whole = len(self.values) > 1 and not (self.values % 1).any()
 
     def is_numbered(self) -> bool:
