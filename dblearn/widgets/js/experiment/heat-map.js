@@ -27,7 +27,7 @@ function scores({ label, cells }, chosen, best) {
     })),
     title: `${label}, scores in %`,
     keys: [[`★ best${tenMatter ? ", • top ten" : ""}`]],
-    note: `${own} ${highest(cells)}`,
+    note: `${label}: ${own} ${highest(cells)}`,
   };
 }
 
