@@ -28,7 +28,8 @@ def few_cells_of_mnist(folder, bars):
     cells = (*DUEL, (0.1, 0.0))
     p = replace(whole.held().protocol, cells=cells, fraction=(1.0,), first_folds=2)
     labels = whole.results().test_labels
-    images = Mock(labels=labels, train=0, classes=range(10), describe=lambda: whole.manifest.data)
+    images = Mock(labels=labels, train=0, classes=range(10), test_groups=None)
+    images.describe.return_value = whole.manifest.data
     folder.mkdir()
     asked = Manifest((Request(p),), whole.manifest.data)
     part.begin(asked, images)

@@ -92,8 +92,8 @@ export function draw({ cell: index }, { width, data, memo }) {
 
   const key = legend(width, [
     ["paper's pair", C.red],
-    [`our folds of ${name(chosen)}`, C.muted],
-    ["the paper's score", C.gold, "4 3"],
+    [width < 520 ? "our folds" : `our folds of ${name(chosen)}`, C.muted], // one line on a phone
+    ["paper's score", C.gold, "4 3"],
     ...runs.map((run) => [title(run), run.colour]),
   ]);
   const { boxes, height } = beside(width, key.height);
