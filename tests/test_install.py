@@ -55,6 +55,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_an_installed_package_sweeps_reports_and_draws(source, repository, tmp_path):
     home, work = tmp_path / "venv", tmp_path / "elsewhere"
     work.mkdir()

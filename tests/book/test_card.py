@@ -78,6 +78,7 @@ def test_the_job_tests_before_it_trains_and_checks_after(
     assert len(notebooks) == trained
 
 
+@pytest.mark.slow
 def test_the_tests_that_it_runs_are_the_gpus(card):
     pytest.importorskip("triton", reason="Triton exists only where it can drive a GPU")
     command = [*card.TESTS, "--collect-only"]

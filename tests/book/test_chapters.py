@@ -34,6 +34,7 @@ def build(*arguments):
         ("momentum", {"lr": "1e-1", "curvature": 100}, "the ball never settles"),
     ],
 )
+@pytest.mark.slow
 def test_a_downloaded_chapter_follows_its_parameters(tmp_path, chapter, parameters, sentence):
     copy = shutil.copy(CHAPTERS / f"{chapter}.ipynb", tmp_path)
     cells = papermill.execute_notebook(copy, None, parameters, cwd=tmp_path).cells
@@ -41,6 +42,7 @@ def test_a_downloaded_chapter_follows_its_parameters(tmp_path, chapter, paramete
     assert any(sentence in output.get("text/markdown", "") for output in outputs)
 
 
+@pytest.mark.slow
 def test_a_readers_run_is_shown_where_it_can_be(tiny, tmp_path):
     cells = [paper.PAIR, paper.EVERYDAY]
     dblearn.sweep(**tiny | {"lr": None, "momentum": None, "cells": cells}, out=tmp_path / "run")

@@ -38,6 +38,7 @@ def offered(folder, name, repository):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_notebook_runs_in_an_empty_folder_from_the_wheel(path, installed, tmp_path, monkeypatch):
     notebook, _ = offered(tmp_path / "site", path.stem, REPOSITORY)
     shutil.rmtree(tmp_path / "site")
@@ -53,6 +54,7 @@ def test_a_notebook_runs_in_an_empty_folder_from_the_wheel(path, installed, tmp_
     assert markup.raw_markup("\n".join(data.get("text/markdown", "") for data in shown)) == []
 
 
+@pytest.mark.slow
 def test_a_readers_own_results_folder_is_not_taken_for_the_books(installed, tmp_path):
     (tmp_path / "results").mkdir()
     code = "from dblearn.book import stored; print(stored.checkout())"

@@ -31,6 +31,7 @@ def test_every_option_is_a_parameter():
     assert list(papermill.inspect_notebook(NOTEBOOK)) == [*OPTIONS, *READING, "results"]
 
 
+@pytest.mark.slow
 def test_a_trial_run_trains_what_python_would(tmp_path):
     options = {"preset": "quick", "lr": "[0.016,1e-1]", "momentum": "874e-3", "epochs": 1}
     options |= {"first_folds": 1, "device": "cpu"}

@@ -13,7 +13,7 @@ from tests.browser.browsers import BROWSERS
 from tests.browser.live import Live
 
 ROOT = Path(__file__).parents[2]
-IN_BROWSER = pytest.mark.xdist_group("browser")  # one build, and one browser at a time
+IN_BROWSER = [pytest.mark.slow, pytest.mark.xdist_group("browser")]  # one build, one browser
 
 # Runs before any script of a page.
 WATCH = """() => {

@@ -13,7 +13,7 @@ from tests.browser.cells import cells
 from tests.browser.reader import IN_BROWSER, Reader
 from tests.browser.test_pages import TOO_WIDE
 
-pytestmark = [IN_BROWSER, pytest.mark.slow]
+pytestmark = IN_BROWSER
 
 LOADED = "return [...document.scripts].filter(({ src }) => src.includes('/python/')).length"
 

@@ -19,7 +19,7 @@ from tests.browser.browsers import missing
 from tests.browser.live import Live
 from tests.browser.reader import IN_BROWSER, ROOT
 
-pytestmark = [IN_BROWSER, pytest.mark.slow]
+pytestmark = IN_BROWSER
 
 
 @pytest.fixture(scope="module")

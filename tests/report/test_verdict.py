@@ -122,6 +122,7 @@ def commands(text, why):
 
 @pytest.mark.parametrize("start", ["--first-folds 2", "--repeats 2"])
 @pytest.mark.parametrize("recipes", [["0.016:0.874,0.02:0.8"], ["0.016:0.874", "0.02:0.8"]])
+@pytest.mark.slow
 def test_the_printed_commands_settle_an_undecided_comparison(run, start, recipes):
     folders = [f"run{i}" for i in range(len(recipes))]
     for cells, folder in zip(recipes, folders, strict=True):

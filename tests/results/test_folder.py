@@ -31,6 +31,7 @@ def test_adding_a_learning_rate_trains_only_its_cells(tiny, tmp_path):
     assert_same(results, dblearn.sweep(**tiny, out=tmp_path))  # asking for less drops nothing
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_and_shuts_out_a_second_meanwhile(tiny, tmp_path):
     long = tiny | {"epochs": 60, "folds": 5, "workers": 1}
     with subprocess.Popen([*COMMAND, "sweep", *flags(long), "--out", tmp_path]) as process:

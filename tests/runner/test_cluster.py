@@ -35,6 +35,7 @@ def cluster(tmp_path):
                 worker.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(
     tiny, tmp_path, cluster, monkeypatch
 ):

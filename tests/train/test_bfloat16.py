@@ -17,7 +17,7 @@ from tests.train import bfloat16
 from tests.train.bfloat16 import Fault
 from tests.train.oracle import Case
 
-pytestmark = pytest.mark.xdist_group("bfloat16")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("bfloat16")]
 
 INTERPRETED = Setup("fused", "cpu", "bfloat16")
 CASE = Case(folds=((130, 1),), cells=((0.1, 0.874),), batch_size=70)  # two chunks, then one

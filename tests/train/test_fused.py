@@ -37,6 +37,7 @@ def compiler(tmp_path_factory):
     [(90, 227, 10), (80, 163, 10), (89, 99, 64), (120, 99, 64), (100, 227, 10)],
     ids=["H100", "A100", "RTX 4090", "RTX 5090", "B200"],
 )
+@pytest.mark.slow
 def test_it_compiles_once_for_a_card_fits_and_launches(compiler, capability, kibibytes, classes):
     job = compiler.submit(compile_fused.demands, capability, kibibytes * 1024, classes)
     binaries, launches = job.result()

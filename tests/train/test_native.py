@@ -92,6 +92,7 @@ def test_a_compiler_that_fails_is_quoted(compiler, tmp_path):
     assert "error: No space left" in native.Native.refusal(oracle.task_of(oracle.Case()), SETUP)
 
 
+@pytest.mark.slow
 def test_leaving_out_settled_images_changes_an_update_by_less_than_rounding():
     """From a trained model made so confident that most images are settled, and some are not."""
     images = dblearn.data.load_images("mnist-mini")
