@@ -50,7 +50,7 @@ def test_a_run_is_identical_and_left_untouched(run, capsys):
     assert main(["verify", str(run), "--sample", "4"]) == 0
     said = capsys.readouterr().out
     assert said.startswith("Result: identical") and "4 identical" in said
-    assert "The other 2 trainings" in said and "Epochs 3 to 3" in said
+    assert "The other 2 trainings" in said and "1 later epoch" in said
     assert before == {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in run.iterdir()}
 
 

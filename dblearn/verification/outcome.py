@@ -46,8 +46,8 @@ class Verification:
             if compared < self.trainings:
                 unchecked.append(f"The other {count(self.trainings - compared, 'training')}.")
             if self.epochs < self.epochs_stored:
-                later = f"{self.epochs + 1} to {self.epochs_stored}"
-                unchecked.append(f"Epochs {later} of those compared.")
+                later = count(self.epochs_stored - self.epochs, "later epoch")
+                unchecked.append(f"The {later} of those compared.")
         if self.within_rounding:
             loss, images = self.drift
             checked.append(

@@ -138,8 +138,8 @@ def _judge(run: Run, stored: Row, twin: Row, retrainer: Retrainer, checked: Veri
         epoch = int(beyond.argmax())
         checked.differing.append(run)
         checked.faults.append(
-            f"{label(run)}: in epoch {epoch + 1}, its loss is {100 * gap.loss[epoch]:.2g} % "
-            f"and a score {count(gap.images[epoch], 'image')} from its twin's."
+            f"{label(run)}: in epoch {epoch + 1}, it differs from its twin by "
+            f"{count(gap.images[epoch], 'image')}, and by {100 * gap.loss[epoch]:.2g} % in loss."
         )
     else:
         checked.within_rounding.append(run)
