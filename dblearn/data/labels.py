@@ -89,12 +89,16 @@ def _check_classes(classes: list[str], counts: np.ndarray, where: str, reading: 
             "leave them out, or --unlabelled none if it is a class"
         )
     # Single letters are exempt, since a and A are classes of handwriting.
-    spellings = Counter(name.casefold() for name in classes if len(name) > 1)
-    if alike := [name for name in classes if spellings[name.casefold()] > 1]:
+    spellings = Counter(_loosely(name) for name in classes if len(name) > 1)
+    if alike := [name for name in classes if spellings[_loosely(name)] > 1]:
         raise InputError(
-            f"{where}: the classes {some(alike)} differ only in case; spell them alike if they "
-            "are one, or else rename them"
+            f"{where}: the classes {some(alike)} differ only in case, width or a full stop; spell "
+            "them alike if they are one, or else rename them"
         )
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
 
 def _coded(part: Part, reading: Reading, notes: list[str]) -> tuple[np.ndarray, list[str]]:

@@ -136,6 +136,7 @@ def test_a_dim_scale_is_refused_and_can_be_set():
         ((X[:9], np.arange(9)), {}, "no class has two images"),
         ((X, np.arange(30) // 1.2 * 0.7), {}, "dblearn classifies"),
         ((X, np.array(["yes", "Yes", "no"])[Y]), {}, "'Yes', 'yes' differ only in case"),
+        ((X, np.array(["yes", "yes.", "ｙｅｓ"])[Y]), {}, "'yes', 'yes.', 'ｙｅｓ' differ only"),
         ((X, Y, X_TEST, 0 * Y_TEST), {}, "every test image has the label '0'.*placeholder"),
         ((np.where(Y == 1, np.nan, X.T).T, Y), {}, "image 11: .* not a finite number"),
         ((X / 20, Y), {}, "white is unclear; give --pixel-max"),
