@@ -153,7 +153,7 @@ def test_a_dim_scale_is_refused_and_can_be_set():
         ("fashion_mnist", {}, "Did you mean fashion-mnist"),
         (__file__, {}, "no known format"),
     ],
-    ids=range(23),
+    ids=range(24),
 )
 def test_what_cannot_be_used_is_refused(source, options, message):
     with pytest.raises(InputError, match=message):
