@@ -14,7 +14,7 @@ from dblearn.book import stored
 from dblearn.book.experiment import FIGURE_3, on_plateau
 from dblearn.theory import bayes, chains, heavy_ball, logs, rescaling
 from dblearn.theory.constants import GOLDEN, LEARNING_RATE, MOMENTUM
-from dblearn.widgets import forecast, grids, rivals
+from dblearn.widgets import forecast, grids, rescaled, rivals
 from dblearn.widgets.descent import race_data
 from dblearn.widgets.speed import Ladder
 from tests.browser.reader import IN_BROWSER
@@ -110,6 +110,9 @@ def epochs():
         figure.rule, figure.epoch = rule, epoch
         yield figure, {"scores": compare.cells(compare.scores(results, rule, epoch=epoch)).score}
     yield rivals.Disagreement(results, None), {"totals": [9600 - 1000, 0]}
+    figure = rescaled.RescaledRuns({1: made_up({cell: [99] for cell in test}), 16: results})
+    figure.c = 5
+    yield figure, {"c": 16, "scores": [97, 52]}
 
 
 @pytest.mark.parametrize("cases", [decisions, lemma, circle, descent, experiment, epochs])

@@ -275,6 +275,15 @@ def test_two_placebos_land_on_the_plateau_and_one_misses(visit):
         assert figure.settings["x"] == approx(x) and f"{place} the plateau" in figure.note
 
 
+def test_both_cells_sink_as_the_network_is_rescaled(visit):
+    figure, scores = visit("travel", "rescaled"), []
+    for c in 1, 16, 128:
+        figure.slide("c", c)
+        assert figure.values["c"] == c
+        scores.append(figure.values["scores"])
+    assert all(low < middle < high for high, middle, low in zip(*scores, strict=True))
+
+
 def test_a_readers_own_settings_are_placed_in_the_grid(visit):
     figure = visit("advice", "forecast")
     assert figure.values["place"] == "on"
