@@ -17,7 +17,7 @@ DAMAGE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 
 
 class Header(NamedTuple):
-    size: tuple[int, int]  # height and width, once upright
+    size: tuple[int, ...]  # height and width, once upright
     mode: str  # Pillow's L, LA, RGB or RGBA; or I or F, for values wider than a byte
 
 
