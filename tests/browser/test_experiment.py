@@ -109,7 +109,7 @@ def test_the_heat_map_ranks_subtracts_and_prints_every_score_on_a_phone(reader):
     assert figure.values["places"] == places(ours).tolist()
     assert {f"{x:.2f}" for x in ours} <= set(figure.labels)
     figure.tap(tile(figure, paper.EVERYDAY))
-    assert figure.note.startswith(f"{name(paper.EVERYDAY)} scores {ours[paper.EVERYDAY]:.2f} %")
+    assert f"Ours: {name(paper.EVERYDAY)} scores {ours[paper.EVERYDAY]:.2f} %" in figure.note
     figure.tap(figure.find("[data-control=minus] input")[2])
     assert figure.values["scores"] == pytest.approx((ours - FIGURE_3[ours.index]).tolist())
 
