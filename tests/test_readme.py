@@ -41,6 +41,13 @@ def test_the_readmes_gain_with_wrong_labels_is_the_stored_runs():
     assert gain.verdict == "better" and early.low < 0
 
 
+def test_tuned_adam_beats_the_pair_on_both_networks():
+    for network in "batch-norm", "transformer":
+        (tuning,) = stored.study(f"{network}-adam").requests
+        adam, sgd = late(f"{network}-adam").query("fold >= 3"), late(f"{network}-sgd")
+        assert compare.difference(adam, tuning.winner, paper.PAIR, other=sgd).verdict == "better"
+
+
 def test_the_readmes_speed_is_the_benchmarks():
     us = speed.best(speed.read("steps").query("kind == 'cpu'")).us
     assert f"is {us[us.index.isin(speed.PEERS)].min() / us['native']:.0f} times as fast" in README

@@ -7,7 +7,7 @@ import pytest
 import dblearn
 from dblearn import compare, paper
 from dblearn.book import stored
-from dblearn.presets import PILOT, PRESETS
+from dblearn.presets import PILOT, PRESETS, STUDIES
 from dblearn.protocol import Protocol
 from tests.made_up import made_up
 
@@ -50,6 +50,13 @@ def test_a_tuned_winner_has_ten_folds_and_is_not_on_the_edge(name):
 
 def test_the_pilot_is_stored():
     assert set(STORED) >= PILOT.keys()
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_manual_says_which_studies_are_finished(study):
+    page = (stored.checkout() / "docs" / "studies.md").read_text("utf-8")
+    finished = all(name in STORED and not stored.study(name).missing for name in STUDIES[study])
+    assert f"| `{study}` | {'Finished' if finished else 'Unfinished'} |" in page
 
 
 def test_the_results_stay_small():
