@@ -34,8 +34,12 @@ class Verification:
             return "differs"
         return "within rounding" if self.within_rounding else "identical"
 
+    @property
+    def compared(self) -> list[Run]:
+        return [*self.identical, *self.within_rounding, *self.differing]
+
     def __repr__(self) -> str:
-        compared = len(self.identical) + len(self.within_rounding) + len(self.differing)
+        compared = len(self.compared)
         checked, unchecked = list(self.checked), list(self.unchecked)
         if compared:
             checked.append(

@@ -74,8 +74,7 @@ def retrained(
         fresh = dict(zip(runs, retrainer.train(runs, checked.epochs), strict=True))
         for run, twin in fresh.items():
             _judge(run, folder.rows[run], twin, retrainer, checked)
-    done = [*checked.identical, *checked.within_rounding, *checked.differing]
-    if untried := cells - {run.cell for run in done}:
+    if untried := cells - {run.cell for run in checked.compared}:
         checked.unchecked.append(f"Any training of {len(untried)} of the {len(cells)} cells.")
 
 
@@ -180,8 +179,9 @@ def _beyond_rounding(gap: Gap, nudged: Iterator[Gap]) -> np.ndarray:
     if not gap.loss.any():  # the arithmetic was the same, so it explains nothing
         return gap.images > 1
     unmoved = Gap(np.zeros(len(gap.loss)), np.zeros(len(gap.loss)))
-    if not gap.exceeds(unmoved).any():
-        return gap.exceeds(unmoved)
+    without_drift = gap.exceeds(unmoved)
+    if not without_drift.any():
+        return without_drift
 
     exact = gap.loss == 0
     drifts = []
@@ -192,4 +192,4 @@ def _beyond_rounding(gap: Gap, nudged: Iterator[Gap]) -> np.ndarray:
             break
     # An epoch that repeats exactly, though any nudge moves it, shows the same arithmetic too.
     always_moved = np.min([drift.loss for drift in drifts], axis=0) > FELT
-    return gap.exceeds(unmoved) if (exact & always_moved).any() else beyond
+    return without_drift if (exact & always_moved).any() else beyond
